@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -15,9 +14,10 @@ from abcspec.errors import InputError
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.model import Spec
 from abcspec.spec.run import Run
+from abcspec.spec.secrets import secrets_of
+from abcspec.spec.variables import VARIABLE, expanded
 from abcspec.spec.world import Environment
 
-_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _FIND_PATH = "import json, sys; print(json.dumps(sys.path))"
 
 
@@ -73,13 +73,10 @@ class Host:
     @property
     def secrets(self) -> list[str]:
         """The values that are never written anywhere."""
-        names = [api.key_env for api in self.spec.apis or []] + [run.chat.key_env for run in self.runs if run.chat]
-        written = [value for run in self.runs for value in run.env.values()]
-        names += [name for value in written for name in _VARIABLE.findall(value)]
-        return [*written, *map(_expanded, written), *(os.environ.get(name, "") for name in names if name)]
+        return secrets_of(self.spec)
 
     def missing_variables(self, run: Run) -> list[str]:
-        taken = [name for value in run.env.values() for name in _VARIABLE.findall(value)]
+        taken = [name for value in run.env.values() for name in VARIABLE.findall(value)]
         own = (
             [name for name in (run.chat.url_env, run.chat.key_env) if name and name not in run.env] if run.chat else []
         )
@@ -89,7 +86,7 @@ class Host:
         return next((entry for entry in self.spec.environments or [] if run and entry.name == run.container), None)
 
     def variables(self, run: Run) -> dict[str, str]:
-        return {name: _expanded(value) for name, value in run.env.items()}
+        return {name: expanded(value) for name, value in run.env.items()}
 
     def launch(self, run: Run | None, interpreter: str | None = None) -> Launch:
         """For a grader; with None, for code that belongs to no one grader."""
@@ -141,7 +138,3 @@ def _program(name: str, folder: Path) -> str | None:
     # Links stay unresolved: a virtual environment's python is one.
     found = shutil.which(folder / os.path.expanduser(name) if os.sep in name else name)
     return os.path.abspath(found) if found else None
-
-
-def _expanded(value: str) -> str:
-    return _VARIABLE.sub(lambda match: os.environ.get(match[1], ""), value)

@@ -3,17 +3,17 @@
 import glob
 import os
 from pathlib import PurePath
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    PlainValidator,
     ValidationInfo,
     WithJsonSchema,
     model_validator,
 )
 
+from abcspec.spec.command import Command
 from abcspec.spec.fields import (
     ONE_OR_MANY,
     Count,
@@ -22,7 +22,6 @@ from abcspec.spec.fields import (
     Seconds,
     Text,
     Variable,
-    as_written,
     field,
     invalid,
     missing_file,
@@ -48,19 +47,7 @@ def _copied(pattern: str, info: ValidationInfo) -> str:
     return pattern
 
 
-def _command(value: Any) -> str | list[str]:
-    words = [as_written(word) for word in value] if isinstance(value, list) else [value]
-    if not words or not all(isinstance(word, str) for word in words) or not words[0].strip():
-        raise invalid("must be a command line, or a list of its words; quote a word that starts with `{`")
-    return words if isinstance(value, list) else words[0]
-
-
 ScratchFile = Annotated[str, AfterValidator(_inside_scratch)]
-Command = Annotated[
-    str | list[str],
-    PlainValidator(_command),
-    WithJsonSchema({"type": ["string", "array"], "items": {"type": ["string", "number"]}}),
-]
 EnvValue = Annotated[
     Text,
     BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value),
