@@ -41,6 +41,20 @@ def obstacle(folder: TaskFolder | None, allowed: Collection[str]) -> str | None:
     return None
 
 
+def is_sealed(folder: TaskFolder, allowed: Collection[str]) -> bool:
+    """Whether its containers get no network, host mount or privilege, so that nothing they use can change unseen.
+
+    A task whose harness gives it a network is not sealed: only running it shows whether it will get one here.
+    """
+    if obstacle(folder, allowed):
+        return False
+    step = folder.steps[0]
+    services = list(filter(None, [folder.main, step.verifier_service]))
+    has_host_mount = any(folder.is_on_host(mount) for service in services for mount in service.mounts)
+    has_privileges = any(service.privileges for service in services)
+    return not (step.agent.internet or step.verifier.internet or has_host_mount or has_privileges)
+
+
 def resolved(env: Mapping[str, str], allowed: Collection[str]) -> dict[str, str]:
     """Unless the user's environment is allowed, a variable has its default."""
     host = os.environ if "env" in allowed else {}
