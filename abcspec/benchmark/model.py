@@ -19,6 +19,7 @@ from abcspec.spec.files import MIB, read_text
 from abcspec.spec.graders import Grader
 from abcspec.spec.model import Spec
 from abcspec.spec.params import Params
+from abcspec.spec.secrets import secrets_of
 from abcspec.spec.tasks import Oracle, Tasks
 
 SUBMISSION_LIMIT = 16 * MIB
@@ -162,14 +163,14 @@ class Benchmark:
         readings = [self.task_set, *(suite.task_set for suite in self.suites)]
         return list({id(reading): reading for reading in readings}.values())
 
-    @property
+    @cached_property
     def secrets(self) -> list[str]:
-        """The values in `run.env`, which are never shown."""
-        return [value for grader in self.spec.graders if grader.run for value in grader.run.env.values()]
+        """The values that are never written anywhere."""
+        return secrets_of(self.spec)
 
     @cached_property
     def secret_lines(self) -> set[int]:
-        """The lines of the spec on which those values start."""
+        """The lines of the spec on which a value of `run.env` starts."""
         runs = [grader.run for grader in self.spec.graders if grader.run]
         return {self.document.span(run.at("env", name)).line for run in runs for name in run.env}
 

@@ -75,8 +75,8 @@ def _findings(benchmark: Benchmark, rule: Rule, outcome: Problem | Omission) -> 
 
 def _shown(benchmark: Benchmark, site: Site) -> Site:
     secrets = benchmark.secrets
-    excerpt = site.excerpt if not secrets or redact(site.excerpt, secrets) == site.excerpt else ""
-    return Site(site.task, shown(site.file), site.line, excerpt, site.chain)
+    excerpt = site.excerpt if redact(site.excerpt, secrets) == site.excerpt else ""
+    return Site(site.task, shown(site.file), site.line, excerpt, tuple(redact(step, secrets) for step in site.chain))
 
 
 def _placed(benchmark: Benchmark, rule: Rule, problem: Problem) -> Finding:
@@ -98,7 +98,7 @@ def _placed(benchmark: Benchmark, rule: Rule, problem: Problem) -> Finding:
         severity=problem.severity or rule.severity,
         message=problem.message,
         masked_message=problem.message,
-        help=problem.help or rule.fix,
+        help=redact(problem.help, benchmark.secrets) if problem.help else rule.fix,
         path=shown(path),
         line=line,
         column=column,

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from abcspec.phrases.redaction import redact as redact
+
 MASK = "[masked]"
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -39,13 +41,6 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(name.lower()[:200], spelled, n=1, cutoff=0.6):
         return f"; did you mean `{spelled[nearest[0]]}`?"
     return f"; known: {series(list(spelled.values()), 12)}" if spelled else ""
-
-
-def redact(text: str, secrets: Iterable[str]) -> str:
-    # Values such as "1" or "on" hide nothing, and masking them would garble every message.
-    for secret in sorted((s for s in secrets if len(s) >= 4), key=len, reverse=True):
-        text = text.replace(secret, "***").replace(repr(secret)[1:-1], "***")
-    return text
 
 
 def printable(text: str) -> str:
