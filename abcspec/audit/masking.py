@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.benchmark.select import as_text
@@ -12,14 +12,16 @@ from abcspec.errors import InputError
 from abcspec.importers.cores import on_all_cores
 from abcspec.importers.folder import TaskFolder
 from abcspec.phrases import MASK, printable, redact
-from abcspec.probing.results import Witness
-from abcspec.runners.host import Host
+
+if TYPE_CHECKING:
+    from abcspec.probing.results import Witness
 
 # Masking "1" or "no" in a sentence would garble it, and the gap would give the word away.
 _SHORTEST_IN_PROSE = 4
 _SHORTEST_IN_MESSAGES = 9
 _FEWEST_ANSWERS_FOR_A_FRAME = 3
 _LONGEST_FILE = 10_000
+_WORD = re.compile("[a-z0-9]+")
 # The beginnings that abcspec itself words. What follows them came from the benchmark's code.
 _OWN_WORDS = re.compile(
     r"(?:(?:not run|the grader did not start|the oracle's solver failed|a wrong verdict could not be confirmed"
@@ -35,12 +37,12 @@ _OWN_WORDS = re.compile(
 
 
 class Mask:
-    """The values of `run.env` and API keys go even where answers are shown."""
+    """Secrets go even where answers are shown."""
 
     def __init__(self, benchmark: Benchmark, shows_answers: bool) -> None:
         self.shows_answers = shows_answers
         self._benchmark = benchmark
-        self._secrets = Host(benchmark.spec, benchmark.document).secrets
+        self._secrets = benchmark.secrets
 
     def plain(self, text: str) -> str:
         """For text that holds no answer."""
@@ -70,7 +72,7 @@ class Mask:
             return [self.data(entry) for entry in value]
         return redact(value, self._secrets) if isinstance(value, str) else value
 
-    def frames(self, suite: Suite, witnesses: Sequence[Witness]) -> dict[int, str]:
+    def frames(self, suite: Suite, witnesses: Sequence["Witness"]) -> dict[int, str]:
         """Submissions such as `It is not [masked].`, by position.
 
         A frame is shown only if it is the same around several different answers, so that it tells nothing of any.
@@ -98,7 +100,9 @@ class Mask:
 
     def _answers_in(self, text: str, shortest: int) -> Iterator[re.Pattern[str]]:
         lowered = _folded(text)
-        for answer in self._answers:
+        candidates = (answer for word in {"", *_WORD.findall(lowered)} for answer in self._answers.get(word, ()))
+        # Longest first, so that one answer inside another leaves nothing of the longer.
+        for answer in sorted(candidates, key=lambda answer: (-len(answer), answer)):
             if answer in lowered and (len(answer) >= shortest or answer in self._folder_codes):
                 words = r"\s+".join(map(re.escape, answer.split()))
                 # Scripts without spaces have no word boundary.
@@ -107,8 +111,8 @@ class Mask:
                     yield pattern
 
     @cached_property
-    def _answers(self) -> list[str]:
-        """Longest first, so that one answer inside another leaves nothing of the longer."""
+    def _answers(self) -> dict[str, list[str]]:
+        """By their longest word, which a text must have to hold them."""
         values: list[Any] = [*self._folder_answers]
         for task_set in self._benchmark.task_sets:
             answers = [answer for task in task_set.tasks for answer in task.answers]
@@ -117,8 +121,10 @@ class Mask:
                 values += [part for answer in answers for part in as_text(answer).split(separator)]
         for suite in self._benchmark.suites:
             values += [suite.solution(task) for task in suite.tasks if suite.oracle.selector]
-        texts = {_folded(as_text(value)) for value in values if value is not None}
-        return sorted(texts, key=lambda text: (-len(text), text))
+        by_word: dict[str, list[str]] = {}
+        for text in {_folded(as_text(value)) for value in values if value is not None}:
+            by_word.setdefault(max(_WORD.findall(text), key=len, default=""), []).append(text)
+        return by_word
 
     @cached_property
     def _folder_answers(self) -> list[str]:

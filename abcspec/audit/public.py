@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from abcspec.audit.engine import Audit
 from abcspec.audit.masking import Mask
+from abcspec.audit.shared_findings import shared_findings
 from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.checklist.scorecard import Scorecard, Verdict
 from abcspec.lint.findings import Finding
@@ -69,7 +70,7 @@ def publish(audit: Audit, show_answers: bool) -> PublicAudit:
         graders=len(spec.graders),
         scorecard=Scorecard({item: _verdict(verdict, mask) for item, verdict in verdicts.items()}),
         sources={item: mask.prose(cited) for item, v in verdicts.items() if (cited := _source(benchmark, v))},
-        findings=[_finding(benchmark, finding, mask) for finding in audit.findings],
+        findings=[_finding(benchmark, finding, mask) for finding in shared_findings(audit.findings, mask)],
         probes=audit.probes and _report(benchmark, audit.probes, mask),
         shows_answers=show_answers,
         is_assessment=audit.is_assessment,
@@ -104,18 +105,8 @@ def _source(benchmark: Benchmark, verdict: Verdict) -> str | None:
 
 
 def _finding(benchmark: Benchmark, finding: Finding, mask: Mask) -> Finding:
-    clean = mask.prose if finding.evidence == "declared" else mask.message
-    message = one_line(clean(finding.message if mask.shows_answers else finding.masked_message))
-    return replace(
-        finding,
-        message=message,
-        masked_message=message,
-        help=mask.message(finding.help),
-        path=mask.plain(os.path.relpath(finding.path, benchmark.folder)),
-        source_line="",
-        chain=tuple(map(mask.message, finding.chain)),
-        waiver=finding.waiver and mask.prose(finding.waiver),
-    )
+    path = mask.plain(os.path.relpath(finding.path, benchmark.folder))
+    return replace(finding, masked_message=finding.message, path=path)
 
 
 def _report(benchmark: Benchmark, report: ProbeReport, mask: Mask) -> ProbeReport:
@@ -161,8 +152,9 @@ def _witness(result: ProbeResult, witness: Witness, frame: str | None, mask: Mas
         witness = replace(witness, kind=one_line(witness.grader_said), submission="", grader_said="")
     is_empty = result.probe == do_nothing.name and witness.submission in ("", [], {})
     submission = _displayed(witness.submission if mask.shows_answers or is_empty else frame, mask)
+    # A command holds only paths and names, and must still run where a password is also one of those.
     if mask.shows_answers:
-        said, command = mask.plain(witness.grader_said), mask.plain(witness.command)
+        said, command = mask.plain(witness.grader_said), printable(witness.command)
         return replace(witness, submission=submission, kind=mask.plain(witness.kind), grader_said=said, command=command)
     # A case's name is a hash of the submission, and a short answer is soon found from its hash.
     words = shlex.split(witness.command)
@@ -171,7 +163,7 @@ def _witness(result: ProbeResult, witness: Witness, frame: str | None, mask: Mas
         submission=submission if is_empty or frame else MASK,
         kind="one of the spec's own cases" if result.probe == cases.name else mask.message(witness.kind),
         grader_said="",
-        command=mask.plain(shlex.join(words[:-2] if words[-2] == "--case" else words)),
+        command=printable(shlex.join(words[:-2] if words[-2] == "--case" else words)),
     )
 
 

@@ -74,12 +74,15 @@ def command(
     if diff:
         _print_diffs(paths, choose, exit_zero)
 
+    is_shared = output_format in _SHARED_FORMATS
+    findings_of = functools.partial(_shared_findings_of, show_answers) if is_shared else _findings_of
+
     def fixed_first(path: Path) -> tuple[Path, list[Finding]]:
         _fix(path, choose)
-        return _findings_of(path)
+        return findings_of(path)
 
     complaints: list[Complaint] = []
-    linted = dict(common.each_spec(paths, fixed_first if fix else _findings_of, complaints, at_once=not fix))
+    linted = dict(common.each_spec(paths, fixed_first if fix else findings_of, complaints, at_once=not fix))
     per_spec, known = [choose(findings) for findings in linted.values()], None
     if baseline:
         from abcspec.lint.baseline import Baseline
@@ -90,7 +93,7 @@ def command(
         sifted = [stored.sift(path, findings) for path, findings in zip(linted, per_spec, strict=True)]
         per_spec, known = [part.findings for part in sifted], sum(part.known for part in sifted)
     findings = [finding for found in per_spec for finding in found]
-    if output_format in _SHARED_FORMATS:
+    if is_shared:
         complaints = _print_shared(output_format, findings, complaints, notes or asked_for, show_answers)
     if output_format == "json":
         left_out = {} if known is None else {"in_baseline": known}
@@ -110,6 +113,14 @@ def lint_spec(path: Path) -> list[Finding]:
 
 def _findings_of(path: Path) -> tuple[Path, list[Finding]]:
     return path, lint_spec(path)
+
+
+def _shared_findings_of(show_answers: bool, path: Path) -> tuple[Path, list[Finding]]:
+    from abcspec.audit.masking import Mask
+    from abcspec.audit.shared_findings import shared_findings
+
+    benchmark = load_benchmark(*common.read_spec(path))
+    return path, shared_findings(lint(benchmark).findings, Mask(benchmark, show_answers))
 
 
 def _is_spec(path: Path) -> bool:

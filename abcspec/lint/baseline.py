@@ -102,7 +102,7 @@ class Baseline:
             rule=finding.rule,
             grader=finding.grader,
             file=None if finding.tasks else self._relative(Path(finding.path)),
-            fingerprint=fingerprint(finding),
+            fingerprint=finding.known_as or fingerprint(finding),
             tasks=sorted(finding.tasks),
         )
 

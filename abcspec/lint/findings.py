@@ -34,6 +34,8 @@ class Finding:
     """The reason given, if it is waived."""
     sites: tuple[Site, ...] = ()
     """Every place of a fault in tasks' own files. The first is the finding's own."""
+    known_as: str | None = None
+    """Its fingerprint from before its sentences were masked for sharing, by which a baseline knows it."""
 
     def at_site(self, site: Site) -> "Finding":
         """The finding for that place alone."""

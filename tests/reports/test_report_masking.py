@@ -91,3 +91,43 @@ def test_an_answer_that_is_an_everyday_word_does_not_garble_the_findings(project
     project.tasks([{"prompt": "Who?", "answer": "exact"}])
     project.spec(tasks={"from": "tasks.jsonl"}, tools=[{"name": "numpy", "version": ">=1"}])
     assert "numpy has no exact version" in project.run("audit", "--format", "markdown").out
+
+
+def with_sentences(project, answer):
+    project.tasks([{"prompt": "Where?", "answer": answer}])
+    project.spec(
+        tasks={"from": "tasks.jsonl"},
+        tools=[{"name": "numpy"}],
+        environments=[{"name": "agent", "internet": True}],
+        ground_truth=[{"name": f"the list with {answer}", "public_url": f"https://x.invalid/{answer}"}],
+        process={"known_exploits": [f"Saying {answer.upper()} passes"]},
+        waivers=[{"rule": "unpinned-tool", "reason": f"Only {answer} needs it"}],
+    )
+
+
+@pytest.mark.parametrize("output_format", ["sarif", "github"])
+def test_the_formats_for_ci_mask_the_authors_sentences(project, output_format):
+    with_sentences(project, "Zanzibar-7741")
+    masked = project.run("lint", "--format", output_format).out
+    assert "zanzibar" not in masked.lower()
+    assert "Saying [masked] passes" in masked
+    assert "Only [masked] needs it" in masked
+    assert "Only Zanzibar-7741 needs it" in project.run("lint", "--format", output_format, "--show-answers").out
+    # Not even a fingerprint depends on the answer.
+    with_sentences(project, "Marzipan-9135")
+    assert project.run("lint", "--format", output_format).out == masked
+
+
+def test_a_baseline_holds_no_sentence_and_serves_every_format(project):
+    with_sentences(project, "Zanzibar-7741")
+    project.run("lint", "--baseline", "known.json", "--update-baseline")
+    assert "zanzibar" not in (project.folder / "known.json").read_text().lower()
+    assert project.run("lint", "--baseline", "known.json", "--format", "sarif").code == 0
+
+
+def test_sarif_masks_what_a_task_folders_tests_expect(project):
+    task = shutil.copytree(REPOSITORY / "tests/folders/tasks/plain", project.folder / "leaky")
+    with (task / "environment/Dockerfile").open("a") as dockerfile:
+        dockerfile.write("RUN echo 4821 > /app/note-4821.txt\n")
+    report = project.run("lint", "--format", "sarif").out
+    assert ("note-[masked].txt" in report, "note-4821" in report) == (True, False)
