@@ -30,7 +30,10 @@ from abcspec.trials.plan import Agent, Plan
 @click.option("--runs", type=click.IntRange(1, 100_000), default=5, metavar="N", help="Runs of each task. Default: 5.")
 @task_option
 @grader_option
-@click.option("--no-feedback", is_flag=True, help="Tell the agent only its score.")
+@click.option(
+    "--feedback/--no-feedback",
+    help="Also show the agent what the grader said, which may quote the answer. Default: only its score.",
+)
 @click.option(
     "--log",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -76,7 +79,7 @@ def command(
     usage: str | None,
     usage_total: str | None,
     runs: int,
-    no_feedback: bool,
+    feedback: bool,
     log: Path,
     image: str | None,
     local: bool,
@@ -101,7 +104,7 @@ def command(
     reports = _usage(limit, usage, usage_total)
     player = Agent(system.strip(), agent, resume, reports, copies, _variables(names), image, local)
     plan = Plan(
-        load_target(one_spec(path, choices["root"]), Request(**choices)), player, limit, cap, runs, log, not no_feedback
+        load_target(one_spec(path, choices["root"]), Request(**choices)), player, limit, cap, runs, log, feedback
     )
     plan.check()
     for reason in dict.fromkeys(filter(None, (plan.exposure(suite) for suite, _ in plan.assignments))):

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from abcspec.phrases import count, one_line
+from abcspec.phrases import count, one_line, redact, shorten
 from abcspec.render.results_text import notes_text, table
 from abcspec.trials.engine import Outcome
 from abcspec.trials.log import History, Key
@@ -20,6 +20,7 @@ _ENDINGS = {
     "interrupted": "cut short: interrupted",
 }
 _MOST_ROWS = 40
+_LONGEST_FAILURE = 300
 
 
 def progress_line(plan: Plan, key: Key, history: History) -> str:
@@ -55,6 +56,9 @@ def trial_notes(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[str]:
         )
     if unscored := sum(score is None for outcome in outcomes for score in outcome.history.scores):
         yield f"{count(unscored, 'submission')} got no score; the log has the grader's feedback"
+    if failures := [said for outcome in outcomes for said in outcome.history.failures]:
+        first = shorten(one_line(redact(failures[0], plan.target.benchmark.secrets)), _LONGEST_FAILURE)
+        yield f"the grader failed on {count(len(failures), 'submission')}, first with: {first}"
     if reasons["time cap"]:
         yield "with a larger --time-cap, the same command continues the runs that reached it"
     if reasons["failed"] or reasons["unreported"]:

@@ -33,6 +33,8 @@ class History:
     turns: int = 0
     scores: list[float | None] = field(default_factory=list)
     best: float | None = None
+    failures: list[str] = field(default_factory=list)
+    """What the grader said each time that it failed to grade."""
     session_total: float = 0
     """What the agent last gave as the running total of its session."""
     end: dict[str, Any] | None = None
@@ -52,6 +54,7 @@ class History:
             self.session_total = float(event["reported"])
         elif kind == "submission":
             self.scores.append(score := None if event["score"] is None else float(event["score"]))
+            self.failures += [str(event.get("feedback", ""))] if event.get("failure") else []
             known = [value for value in (self.best, score) if value is not None]
             self.best = (min if self.start["lower_is_better"] else max)(known, default=None)
 

@@ -88,8 +88,7 @@ class Plan:
         """Why the agent could reach this grader or the log."""
         if self.agent.is_local:
             return "the agent runs on this machine, where it can reach the grader and the log"
-        run = suite.grader.run
-        if run and not run.container and suite.grader.submission in ("code", "patch"):
+        if _runs_code_here(suite):
             return f"grader {suite.grader.name} runs the agent's code on this machine; give it a `run.container`"
         return None
 
@@ -121,6 +120,11 @@ class Plan:
             return "there is no answer to grade against"
         if not (self.agent.is_local or self.agent.image or self.environment or task.folder):
             return "the spec gives the agent no image; name one with --image, or use --local, which isolates nothing"
+        if _runs_code_here(suite) and not (self.agent.is_local or (suite.grader.run and suite.grader.run.disposable)):
+            return (
+                f"grader {suite.grader.name} would run the agent's code on this machine, within reach of the answers "
+                "and your keys; give it a `run.container`, or set `run.disposable` if nothing here is precious"
+            )
         return obstacle(task.folder, self.target.request.allow) if suite.runs_folders else None
 
     def _copy_faults(self) -> Iterator[str]:
@@ -136,6 +140,11 @@ class Plan:
             top = source.resolve()
             if inside := next((path for path in private if path.resolve().is_relative_to(top)), None):
                 yield f"a copy of {source} would give the agent {private[inside]} ({shown(inside)}); copy less"
+
+
+def _runs_code_here(suite: Suite) -> bool:
+    run = suite.grader.run
+    return bool(run and not run.container and suite.grader.submission in ("code", "patch"))
 
 
 def _words(command: str) -> list[str]:

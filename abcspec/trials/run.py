@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from abcspec.errors import InputError
-from abcspec.phrases import one_line, redact, shorten
+from abcspec.phrases import one_line, shorten
 from abcspec.runners.job import Aborted
 from abcspec.runners.processes import describe_exit
 from abcspec.trials.budget import SECONDS_IN
@@ -93,7 +93,7 @@ class Run:
         return "interrupted" if self._is_aborted else None
 
     def _take_turn(self, place: Place, folder: Path, output: IO[bytes], has_session: bool) -> Exit:
-        agent, history = self._plan.agent, self._history
+        agent, history, secrets = self._plan.agent, self._history, self._plan.target.benchmark.secrets
         resume = agent.resume if has_session else None
         env = {
             "ABCSPEC_TASK": self._key.task,
@@ -105,7 +105,7 @@ class Run:
         with self._lock:
             if self._is_aborted:
                 raise Aborted
-            turn = self._turn = Turn(place, resume or agent.command, text, env, agent.usage, output)
+            turn = self._turn = Turn(place, resume or agent.command, text, env, agent.usage, output, secrets)
         self._epoch, self._has_fresh_report = time.monotonic() - history.seconds, False
         try:
             self._stop_in(turn, self._deadline - history.seconds)
@@ -197,7 +197,7 @@ class Run:
         timer.start()
 
     def _failure(self, last: Exit) -> str:
-        said = shorten(one_line(redact(last.last_line, self._plan.agent.variables.values())), 300)
+        said = shorten(one_line(last.last_line), 300)
         return f"it {'was killed' if last.status is None else describe_exit(last.status)}" + f": {said}" * bool(said)
 
 

@@ -7,11 +7,12 @@ import secrets
 import shlex
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from abcspec.benchmark.model import SUBMISSION_LIMIT
+from abcspec.phrases import redact
 from abcspec.trials.budget import Usage
 from abcspec.trials.place import OUTPUT, Place
 
@@ -43,13 +44,20 @@ Event = Request | Report | Exit
 
 class Turn:
     def __init__(
-        self, place: Place, command: str, prompt: str, env: Mapping[str, str], usage: Usage | None, output: IO[bytes]
+        self,
+        place: Place,
+        command: str,
+        prompt: str,
+        env: Mapping[str, str],
+        usage: Usage | None,
+        output: IO[bytes],
+        hidden: Sequence[str],
     ) -> None:
         self._mark, self._usage, self._output = secrets.token_hex(16).encode(), usage, output
         self._events: queue.Queue[Event | OSError] = queue.Queue(_MOST_WAITING)
         self._line, self._content, self._is_too_large = bytearray(), bytearray(), False
         self._last_line, self._status = b"", list[int]()
-        self._is_over = False
+        self._is_over, self._hidden = False, hidden
         files = {
             "turn.sh": (_SCRIPTS / "turn.sh").read_text(),
             "bin/submit": (_SCRIPTS / "submit.sh").read_text(),
@@ -104,8 +112,9 @@ class Turn:
             if ending := re.fullmatch(self._mark + rb" (\d{1,3})", line):
                 self._status.append(int(ending[1]))
                 continue
-            self._output.write(line + b"\n")
-            self._last_line = line if line.strip() else self._last_line
+            kept = redact(line.decode(errors="surrogateescape"), self._hidden).encode(errors="surrogateescape")
+            self._output.write(kept + b"\n")
+            self._last_line = kept if kept.strip() else self._last_line
             if self._usage and (amount := self._usage.amount(line)) is not None:
                 yield Report(amount)
         self._output.flush()

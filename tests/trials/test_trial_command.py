@@ -24,10 +24,10 @@ def test_each_run_is_independent_and_scaling_reads_the_log(project):
     assert "6 runs not isolated" in scaling["notes"][0]
 
 
-def test_submit_gives_the_score_and_feedback_until_the_budget_is_spent(project):
+def test_submit_gives_the_score_and_any_feedback_asked_for_until_the_budget_is_spent(project):
     benchmark(project, run={"env": {"TOKEN": "hunter22"}, "timeout": 3})
     agent = handing_in(5, "bad", "crash", "slow", 3) + "; echo 9 | submit - >>answers"
-    run = only_run(trial(project, agent, "5 tries"))
+    run = only_run(trial(project, agent, "5 tries", "--feedback"))
     assert scores(project) == [(1, 5), (2, None), (3, None), (4, None), (5, 3)]
     first, bad, crashed, slow, last, *late = answers(project, run)
     standing = {"best": 5, "submissions": 1, "spent": 1, "limit": 5, "unit": "submissions"}
