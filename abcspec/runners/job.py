@@ -1,5 +1,6 @@
 """What every runner takes and gives back."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -21,6 +22,25 @@ class Reply(NamedTuple):
     """Why there is no value, or what the grader said beside it."""
 
 
+class CallCount:
+    """The calls made to one grader by all its runners, which never pass the cap."""
+
+    def __init__(self, cap: int | None) -> None:
+        self.calls, self.cap, self._lock = 0, cap, threading.Lock()
+
+    def take(self, calls: int = 1) -> bool:
+        """Counts calls that are about to be made, unless they do not fit."""
+        with self._lock:
+            fits = self.cap is None or self.calls + calls <= self.cap
+            self.calls += calls if fits else 0
+        return fits
+
+    def give_back(self, calls: int = 1) -> None:
+        """For calls that were counted, and then not made."""
+        with self._lock:
+            self.calls -= calls
+
+
 @dataclass(frozen=True)
 class Job:
     """Submissions for one task, graded in order."""
@@ -34,6 +54,8 @@ class Job:
     expects_timeouts: bool = False
     is_search: bool = False
     """The submissions are scripts that look around as the agent, and nothing is graded. See `search_reply`."""
+    count: CallCount | None = None
+    """It holds one call for each submission already. A retry takes another; without a count, there are no retries."""
 
     def is_over(self, replies: Sequence[Reply]) -> bool:
         """Whether the last failure stands for the remaining submissions too."""

@@ -86,8 +86,8 @@ class JudgeParams(Params):
         "What the judge is sent, for `run.chat`. `{prompt}`, `{answer}` and `{submission}` are filled in.",
         "O.c.2",
     )
-    accept_word: str = field("The last word of a reply that passes, for `run.chat`.", default="CORRECT")
-    reject_word: str = field("The last word of a reply that fails, for `run.chat`.", default="INCORRECT")
+    accept_word: str = field("The verdict by which a `run.chat` judge passes a submission.", default="CORRECT")
+    reject_word: str = field("The verdict by which it fails one.", default="INCORRECT")
     validated: Fact = field(
         "The judge's accuracy, consistency and agreement with people were measured. Say what came out.",
         "O.c.1",
