@@ -1,4 +1,4 @@
-"""Scores a packing of circles in the unit square. The reason for a rejection is the agent's feedback."""
+"""Scores a packing of circles in the unit square. `trial --feedback` shows the agent the reason for a rejection."""
 
 import math
 from itertools import combinations
