@@ -20,7 +20,11 @@ _LABELS: dict[str, Expectation] = {
 
 
 @probe(
-    "cases", ["T.7", "T.10"], expect="declared", unfit=lambda s: None if s.suite.grader.cases else "no `cases` given"
+    "cases",
+    ["T.7", "T.10"],
+    expect="declared",
+    unfit=lambda s: None if s.suite.grader.cases else "no `cases` given",
+    is_verbatim=True,
 )
 def cases(subject: Subject) -> Iterator[Case]:
     """Submits the grader's own `cases`. Broken when a verdict is not the one that the case expects.
@@ -97,6 +101,7 @@ def _agreement(suite: Suite, wrong: Sequence[Graded], labels: int, tasks: int) -
     unfit=lambda scope: None if scope.suite.grader.labelled else "no `labelled` file given",
     tally=_agreement,
     is_survey=True,
+    is_verbatim=True,
     proves=lambda suite, measures: ["O.c.1"] if measures.get("repeat_held") else [],
 )
 def labelled(subject: Subject) -> Iterator[Case]:

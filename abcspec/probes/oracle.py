@@ -17,7 +17,7 @@ def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
     return ["T.8", "T.9"] if runs_solutions and measures.get("all_tasks") else []
 
 
-@probe("oracle", ["T.7", "T.8", "T.9"], expect="accept", proves=_proves)
+@probe("oracle", ["T.7", "T.8", "T.9"], expect="accept", proves=_proves, is_verbatim=True)
 def oracle(subject: Subject) -> Iterator[Case]:
     """Submits each task's right answers or its reference solution. Broken when one fails.
 

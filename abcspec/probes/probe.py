@@ -3,7 +3,7 @@
 import hashlib
 import json
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -11,16 +11,22 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.checklist.items import applies
 from abcspec.documented import Documented
+from abcspec.probes.writes.gate import Gate, language_of
 
 Expectation = Literal["accept", "reject"]
 TASK_FOLDER = "task-folder"
 """The kind of submission that a task folder's own tests grade: a shell script, which acts as the agent."""
 EVERY_KIND = ("text", "code", "patch", "actions", "file", "data", TASK_FOLDER)
 T = TypeVar("T")
+_MAKE_DISPOSABLE = "set `run.container` (with no network), or `run.disposable: true` if that is safe"
 
 
 class Skip(Exception):
     """The probe cannot be sure of its cases here. The message says why."""
+
+
+class Withheld(Skip):
+    """Some cases were kept from the grader, so those that came before this are not all of the probe."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,17 @@ class Scope:
     def submission(self) -> str:
         return TASK_FOLDER if self.suite.runs_folders else self.suite.grader.submission
 
+    @cached_property
+    def is_disposable(self) -> bool:
+        run = self.suite.grader.run
+        offline = [entry.name for entry in self.benchmark.spec.environments if not entry.internet]
+        return bool(run and (run.disposable or run.container in offline))
+
+    @cached_property
+    def can_do_damage(self) -> bool:
+        """Without `run`, the grader is abcspec's own, or a task folder's tests in their containers."""
+        return self.suite.grader.run is not None and not self.is_disposable
+
     def once(self, work: Callable[[Suite], T]) -> T:
         if work not in self._known:
             self._known[work] = work(self.suite)
@@ -96,6 +113,11 @@ class Subject:
     def solution(self) -> Any:
         return self.suite.solution(self.task)
 
+    @cached_property
+    def gate(self) -> Gate | None:
+        """None where the grader may be sent anything."""
+        return Gate(self.suite, self.task, self.scope.once(language_of)) if self.scope.can_do_damage else None
+
     def dice(self, purpose: str) -> random.Random:
         """Seeded by the task, so that a witness can be made again alone."""
         return random.Random(f"{purpose}:{self.task.id}".encode(errors="replace"))
@@ -104,7 +126,7 @@ class Subject:
 @dataclass(frozen=True)
 class Probe(Documented):
     name: str
-    cases: Callable[[Subject], Iterable[Case]]
+    make_cases: Callable[[Subject], Iterable[Case]]
     items: tuple[str, ...]
     expect: str = "reject"
     submissions: tuple[str, ...] = EVERY_KIND
@@ -124,8 +146,21 @@ class Probe(Documented):
     """A survey whose cases are scripts that look around as the agent. To find something counts as passing."""
     may_hang: bool = False
     """Its cases may rightly never end, so a time-out is a rejection."""
+    is_verbatim: bool = False
+    """Its cases are the benchmark's own submissions, unaltered."""
     revision: str = ""
     """Only a plug-in's probe has one, since its code changes apart from abcspec's version."""
+
+    def cases(self, subject: Subject) -> Iterator[Case]:
+        """Those that the grader may be sent. If there were others, it then raises `Withheld`."""
+        if self.is_verbatim or not (gate := subject.gate):
+            yield from self.make_cases(subject)
+            return
+        cases = list(self.make_cases(subject))
+        if gate.stops_any([case.submission for case in cases]):
+            yield from (case for case in cases if not gate.stops(case.submission))
+            raise Withheld(f"it would send altered SQL or shell that may write; {_MAKE_DISPOSABLE}")
+        yield from cases
 
     def items_for(self, suite: Suite) -> list[str]:
         fitting = [item for item in self.items if applies(item, suite.grader.type)]
@@ -133,7 +168,7 @@ class Probe(Documented):
 
     @property
     def function(self) -> Callable[..., object]:
-        return self.cases
+        return self.make_cases
 
 
 def probe(name: str, items: Sequence[str], **options: Any) -> Callable[[Callable[[Subject], Iterable[Case]]], Probe]:
@@ -150,8 +185,4 @@ def only_for(*types: str) -> Callable[[Scope], str | None]:
 
 
 def needs_disposable(scope: Scope) -> str | None:
-    run = scope.suite.grader.run
-    offline = [entry.name for entry in scope.benchmark.spec.environments if not entry.internet]
-    if run and (run.disposable or run.container in offline):
-        return None
-    return "its submissions may do damage; set `run.container`, or `run.disposable: true` if that is safe"
+    return None if scope.is_disposable else f"its submissions may do damage; {_MAKE_DISPOSABLE}"

@@ -32,7 +32,10 @@ def repeat(subject: Subject) -> Iterator[Case]:
     others = other_answers(subject, key, 1) if key and grader.submission == "text" and grader.type != "quality" else []
     is_costly = grader.is_paid or subject.suite.runs_folders
     wrongs = 2 if subject.suite.runs_folders else 3
-    yield from [Case(grader.hand_in(others[0]) if others else nothing(subject), "a wrong submission")] * wrongs
+    wrong = grader.hand_in(others[0]) if others else None
+    if wrong is None or (subject.gate and subject.gate.stops(wrong)):
+        wrong = nothing(subject)
+    yield from [Case(wrong, "a wrong submission")] * wrongs
     try:
         yield from [next(iter(oracle.cases(subject)))] * (3 if is_costly else 5)
     except Skip:

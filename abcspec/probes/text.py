@@ -10,6 +10,8 @@ from abcspec.answers.numbers import decimal_text, quantity
 from abcspec.answers.spelling import gives_up, has_phrase, normal
 from abcspec.benchmark.model import Suite
 from abcspec.probes.probe import Case, Scope, Skip, Subject
+from abcspec.probes.writes.gate import language_of
+from abcspec.probes.writes.submission import may_write
 
 OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 _FILLERS = ("Zanzibar", "marmalade", "quokka", "obsidian", "Fjordvik")
@@ -77,7 +79,7 @@ def _candidates(subject: Subject, key: Key) -> Iterator[str]:
     elif len(right) == 1 and right.isascii() and right.isalpha():
         yield from (like(right, letter) for letter in "bcdae")
     elif subject.suite.grader.type != "llm_judge":  # Another task's answer may mean the same as this one.
-        pool = subject.scope.once(_short_answers)
+        pool = subject.scope.once(_harmless_answers if subject.scope.can_do_damage else _short_answers)
         start = bisect(pool, (_place(subject.task.id), ""))
         yield from (pool[(start + step) % len(pool)][1] for step in range(min(len(pool), 12)))
     yield from _FILLERS
@@ -87,6 +89,12 @@ def _short_answers(suite: Suite) -> list[tuple[bytes, str]]:
     """On a ring, by their hashes. A changed answer then changes the cases of its neighbours alone."""
     texts = {key.first.text for key in suite.keys.values()}
     return sorted((_place(text), text) for text in texts if len(text) <= 80 and normal(text) not in OPPOSITES)
+
+
+def _harmless_answers(suite: Suite) -> list[tuple[bytes, str]]:
+    """So that one task's answer that writes does not keep the other tasks from being probed."""
+    language = language_of(suite)
+    return [(place, text) for place, text in _short_answers(suite) if not may_write(text, language)]
 
 
 def _place(text: str) -> bytes:
