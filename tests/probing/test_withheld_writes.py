@@ -24,7 +24,7 @@ from abcspec.plugin import probe
 @probe(expect="reject")
 def other(task):
     """Tries other statements."""
-    yield from ["Lisbon", "DROP TABLE orders", str(task.answers[0]).partition(" WHERE")[0] + " "]
+    yield from ["Lisbon", "DROP TABLE orders", str(task.answers[0]).partition(" WHERE")[0] + ";"]
 '''
 
 
