@@ -10,6 +10,11 @@ _CHECKING_WORDS = ("assert", "raises", "warns", "expect", "check", "verify", "va
 _CATCH_ASSERTIONS = {"AssertionError", "Exception", "BaseException"}
 _REMARKS = {"print", "print_exc", "debug", "info", "warn", "warning", "exception"}
 _STEPS = ast.Assert | ast.Raise | ast.Expr | ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Break
+_HOLDERS: list[type[ast.AST]] = [ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__()]
+_BLOCKS = {
+    kind: [name for name in kind._fields if name in ("body", "handlers", "orelse", "finalbody", "cases")]
+    for kind in _HOLDERS
+}
 
 
 def parse(source: str) -> ast.Module | None:
@@ -23,18 +28,26 @@ def parse(source: str) -> ast.Module | None:
 
 
 def functions(tree: ast.AST) -> Iterator[Function]:
-    return (node for node in ast.walk(tree) if isinstance(node, Function))
+    """The outer ones first. No expression holds one, and most of a tree is expressions."""
+    pending = [tree]
+    for node in pending:
+        if isinstance(node, Function):
+            yield node
+        for block in _BLOCKS.get(type(node), ()):
+            pending += getattr(node, block)
 
 
 def can_fail(node: ast.AST, helpers: dict[str, Function] | None = None, heeds_handlers: bool = True) -> bool:
     """Whether the code asserts or raises, itself or through a helper, or calls something that sounds like it."""
+    if isinstance(node, Function) and any(map(_is_real_assertion, node.body)):
+        return True
     helpers = helpers or {}
     pending, followed = [(node, False)], set[tuple[str, bool]]()
     last: set[ast.AST] = set()
     for child, is_muted in pending:
         if isinstance(child, ast.Raise) and not (is_muted and _names(child.exc) == {"AssertionError"}):
             return True
-        if isinstance(child, ast.Assert) and not is_muted and not _is_always_true(child.test):
+        if not is_muted and _is_real_assertion(child):
             return True
         if isinstance(child, ast.Call):
             name = _called_name(child)
@@ -105,6 +118,10 @@ def always_passes(function: Function) -> bool:
 
 def _called_name(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _is_real_assertion(node: ast.AST) -> bool:
+    return isinstance(node, ast.Assert) and not _is_always_true(node.test)
 
 
 def _is_always_true(test: ast.expr) -> bool:

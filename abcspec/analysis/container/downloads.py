@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _HOST = re.compile(r"(?:(?:https?|ftp|git|ssh)://(?:[^/@]*@)?|git@)([\w.-]+)", re.IGNORECASE)
 _LOCAL = re.compile(r"[^.]*|[\d.]+|.*\.(local|localhost|internal|test|invalid)")
 _PACKAGE_SOURCE = re.compile(r"(gpg|\.asc|\.key|\.pub|\.list|\.repo|\.sources|keyring[^/]*|/keys?/.*)$", re.IGNORECASE)
-_FETCHERS = {"urlopen", "urlretrieve", "get", "read_csv", "read_json", "read_parquet", "Request", "download"}
+_FETCHERS = {"urlopen", "urlretrieve", "read_csv", "read_json", "read_parquet"}
+_CLIENTS = {"requests", "httpx", "urlopen", "urlretrieve"}
 _CURL = ("-o", "--output", "-H", "--header", "-d", "--data", "-X", "-A", "-e", "--referer", "-x", "--proxy", "-u")
 _WGET = ("-O", "--output-document", "-P", "--header", "-U", "--referer", "-e")
 
@@ -62,33 +63,39 @@ def _check_sum(session: "Session", call: Call) -> Result:
     return session.run(call)
 
 
-def in_python(session: "Session", source: str, start: Spot) -> None:
+def in_python(session: "Session", source: str, start: Spot, tree: ast.Module | None = None) -> None:
     """Addresses that are written out, in the call that fetches them or in a constant."""
-    if "://" not in source or not re.search(
-        r"urlopen|urlretrieve|requests|httpx|read_(csv|json|parquet)\(\W+http", source
-    ):
+    if "://" not in source:
         return
     if re.search(r"sha256|md5", source, re.IGNORECASE) and re.search(r"[0-9a-f]{32}", source):
         return
-    nodes = list(ast.walk(parse(source) or ast.Pass()))
+    nodes = list(ast.walk(tree or parse(source) or ast.Pass()))
     constants = {
         node.targets[0].id: node.value
         for node in nodes
         if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
     }
     for node in nodes:
-        if isinstance(node, ast.Call) and node.args and _is_fetcher(node.func):
+        if isinstance(node, ast.Call) and node.args:
             first = node.args[0]
             value = constants.get(first.id) if isinstance(first, ast.Name) else first
-            if isinstance(value, ast.Constant) and isinstance(value.value, str) and is_remote(value.value):
+            url = value.value if isinstance(value, ast.Constant) else None
+            if isinstance(url, str) and is_remote(url) and _is_fetcher(node.func, nodes):
                 spot = start if start.last else Spot(start.file, start.line + node.lineno - 1)
-                session.downloads.append(Download(value.value, spot, saved_as=value.value))
+                session.downloads.append(Download(url, spot, saved_as=url))
 
 
-def _is_fetcher(function: ast.expr) -> bool:
-    name = getattr(function, "attr", None) or getattr(function, "id", "")
-    owner = getattr(getattr(function, "value", None), "id", "")
-    return name in _FETCHERS and (name != "get" or owner.lower() in ("requests", "httpx", "session", "client"))
+def _named(node: ast.AST) -> str:
+    return next((name for field in ("attr", "id", "module", "name") if (name := getattr(node, field, None))), "")
+
+
+def _is_fetcher(function: ast.expr, nodes: list[ast.AST]) -> bool:
+    """Without a library that fetches, `client.get` is as a rule a call to the application under test."""
+    name, owner = _named(function), getattr(getattr(function, "value", None), "id", "")
+    is_get = name == "get" and owner.lower() in ("requests", "httpx", "session", "client")
+    if is_get or name in ("Request", "download"):
+        return any(_named(node).partition(".")[0] in _CLIENTS for node in nodes)
+    return name in _FETCHERS
 
 
 def report(session: "Session") -> None:

@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
@@ -92,7 +92,8 @@ class Image:
     workdir: str = "/"
 
     def copy(self) -> "Image":
-        return replace(self, **{name: value.copy() for name, value in vars(self).items() if not isinstance(value, str)})
+        parts: list[Any] = [value if isinstance(value, str) else value.copy() for value in vars(self).values()]
+        return Image(*parts)
 
     def is_folder(self, path: str) -> bool:
         return path == "/" or path in self.folders

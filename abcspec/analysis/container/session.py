@@ -21,6 +21,11 @@ _HARMLESS = {
     "sleep", "ls", "date", "chgrp", "sync", "whoami", "id", "uname", "which", "clear", "hash", "tail", "head",
     "sed", "sort", "ts", "tr",
 }  # fmt: skip
+# Scripts that also serve macOS ask these first.
+_ON_LINUX: dict[tuple[str, ...], Result] = {
+    **dict.fromkeys([("uname",), ("uname", "-s")], Result(0, "Linux\n")),
+    **dict.fromkeys([("command", "-v", "sw_vers"), ("which", "sw_vers"), ("type", "sw_vers")], Result(1, "")),
+}
 _COMMANDS: dict[str, Callable[["Session", Call], Result]] = (
     file_commands.COMMANDS | downloads.COMMANDS | installs.COMMANDS | {"git": git.git}
 )
@@ -58,10 +63,10 @@ class Session:
         call = unwrapped(self, call)
         if not call.words:
             return DONE
-        program = "python" if _PYTHON.fullmatch(call.program) else call.program
+        program = call.program
         if program in SHELLS or program in ("source", ".", "eval"):
             return self._shell(call)
-        if program == "python":
+        if _PYTHON.fullmatch(program):
             return self._python(call)
         if "/" in call.words[0] and (path := call.shell.path(call.words[0])) in self.image.files:
             first_line = self.read(path).partition("\n")[0]
@@ -73,6 +78,8 @@ class Session:
             )
         if command := _COMMANDS.get(program.rstrip("0123456789.") if program.startswith("pip") else program):
             return command(self, call)
+        if answer := _ON_LINUX.get((program, *call.words[1:])):
+            return answer
         return Result(0) if program in _HARMLESS else self.run(call)
 
     def run(self, call: Call) -> Result:
@@ -83,7 +90,7 @@ class Session:
 
     def run_python(self, call: Call, path: str | None, source: str | None = None) -> Result:
         source = source or (self.read(path) if path else "")
-        if "http" in source:
+        if not (path and self.is_agents_work(path)):
             downloads.in_python(self, source, self.origin(path) if path else call.spot)
         if _DELETES.search(source):  # What a program names, it may well delete.
             for name in [name for name in self.image.files if posixpath.basename(name) in source]:
@@ -103,6 +110,10 @@ class Session:
             return shell.run(source, self.origin(path))
         finally:
             self._depth -= 1
+
+    def is_agents_work(self, path: str) -> bool:
+        """If so, what the file fetches now says nothing of what it will fetch when it is graded."""
+        return False
 
     def origin(self, path: str) -> Spot:
         """Where the file's text starts, among the task's own files."""

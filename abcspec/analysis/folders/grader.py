@@ -1,8 +1,8 @@
 """What a task's grader relies on, put together from its script and its Python."""
 
+import ast
 import json
 import posixpath
-import re
 import sys
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,18 +11,13 @@ from abcspec.analysis.assertions import can_fail, functions, parse
 from abcspec.analysis.container import downloads
 from abcspec.analysis.container.image import Image, is_under
 from abcspec.analysis.folders.grading import Grading, Grep, Ran
-from abcspec.analysis.folders.names import names_checker
 from abcspec.analysis.folders.python_flow import Value, flow_of
-from abcspec.analysis.folders.relevance import is_worth_following
-from abcspec.analysis.folders.scene import Scene
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
 from abcspec.importers.folder import TESTS_FOLDER
 
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _LONGEST_VALUE = 200
-_ASSERTION = re.compile(r"  assert (?!True\b|\()")
-_CATCHING = re.compile(r"\n( *)(?:try:|with [\w.]*suppress\()")
 
 
 class Reference(NamedTuple):
@@ -52,23 +47,17 @@ class Grader:
     """Files that it writes afresh, or checks against a digest or a copy of its own."""
 
 
-def read_grader(grading: Grading, scene: Scene) -> Grader:
-    given = scene.image
+def read_grader(grading: Grading, given: Image) -> Grader:
     grader = Grader(grading.ran, searches=grading.greps, examined=grading.examined)
     for source, spot, cwd in grading.inline:
-        _add_python(grader, grading, given, source, "", spot, cwd)
+        if tree := parse(source):
+            _add_python(grader, grading, given, tree, "", spot, cwd)
     seen = set()
     for ran in grader.ran:  # It grows as more is found to be run.
         if ran.path.endswith(".py") and is_under(ran.path, TESTS_FOLDER) and ran.path not in seen:
             seen.add(ran.path)
-            source, start = grading.read(ran.path), grading.origin(ran.path)
-            if ran.file.source and not grading.inspection.can_read(ran.file.source):
-                continue
-            if ran.is_test:
-                _check_assertions(grading, source, start)
-                downloads.in_python(grading, source, start)
-            if is_worth_following(source, scene, grading.image):
-                _add_python(grader, grading, given, source, ran.path, start, ran.cwd)
+            if not ran.file.source or grading.inspection.can_read(ran.file.source):
+                _add_file(grader, grading, given, ran)
     for first, second, spot in grading.compared:
         sides = [Value("text", None, frozenset([path])) for path in (first, second)]
         _add_comparison(grader, given, sides[0], sides[1], spot)
@@ -94,45 +83,42 @@ def _only_value(text: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _may_assert_nothing(source: str) -> bool:
-    """Spares most files from being parsed: an assertion that is no deeper than any `try` is not inside one."""
-    if not (first := _ASSERTION.search(source)):
-        return True
-    if source[first.start() - 3 : first.start()] == "\n  " and "\n  try:" not in source:
-        return False
-    if "try:" not in source and "suppress(" not in source:
-        return False
-    depth = min(map(len, _CATCHING.findall(source)), default=None)
-    return depth is not None and not re.search(rf"\n {{1,{max(depth, 1)}}}assert (?!True\b|\()", source)
-
-
-def _check_assertions(grading: Grading, source: str, start: Spot) -> None:
-    if not source.strip() and (name := posixpath.basename(start.file)).startswith("test"):
-        grading.inspection.report("broken", f"{name} is empty", start, is_advice=True, help="write its tests")
-    elif "def test" in source and _may_assert_nothing(source) and (tree := parse(source)):
-        helpers = {function.name: function for function in functions(tree)}
-        tests = [function for function in helpers.values() if function.name.startswith("test")]
-        if tests and not any(can_fail(test, helpers) for test in tests):
-            spot = start if start.last else Spot(start.file, tests[0].lineno)
-            name = posixpath.basename(start.file)
-            if any(can_fail(test, helpers, heeds_handlers=False) for test in tests):
-                message, help = f"every assertion in {name} is caught and ignored", "let `AssertionError` through"
-                grading.inspection.report("no-assertion", message, spot, help=help)
-            else:
-                grading.inspection.report("no-assertion", f"no test in {name} asserts anything", spot)
-
-
-def _add_python(grader: Grader, grading: Grading, given: Image, source: str, path: str, start: Spot, cwd: str) -> None:
-    def at(line: int) -> Spot:
-        return start if start.last else Spot(start.file, line)
-
+def _add_file(grader: Grader, grading: Grading, given: Image, ran: Ran) -> None:
+    source, start, name = grading.read(ran.path), grading.origin(ran.path), posixpath.basename(ran.path)
     if not (tree := parse(source)):
-        if path and UNKNOWN not in source:
+        if UNKNOWN not in source:
             # Only a note: the image may have a newer Python than this one.
-            message = f"{posixpath.basename(path)} is not valid Python {_PYTHON}, so its checks were not inspected"
+            message = f"{name} is not valid Python {_PYTHON}, so its checks were not inspected"
             help = "mend it, or run abcspec on the Python that it is written for"
             grading.inspection.report("broken", message, start, is_advice=True, help=help)
         return
+    if ran.is_test:
+        _check_assertions(grading, source, tree, start)
+        downloads.in_python(grading, source, start, tree)
+    _add_python(grader, grading, given, tree, ran.path, start, ran.cwd)
+
+
+def _check_assertions(grading: Grading, source: str, tree: ast.Module, start: Spot) -> None:
+    name = posixpath.basename(start.file)
+    helpers = {function.name: function for function in functions(tree)}
+    tests = [function for function in helpers.values() if function.name.startswith("test")]
+    if not source.strip() and name.startswith("test"):
+        grading.inspection.report("broken", f"{name} is empty", start, is_advice=True, help="write its tests")
+    elif tests and not any(can_fail(test, helpers) for test in tests):
+        spot = start if start.last else Spot(start.file, tests[0].lineno)
+        if any(can_fail(test, helpers, heeds_handlers=False) for test in tests):
+            message, help = f"every assertion in {name} is caught and ignored", "let `AssertionError` through"
+            grading.inspection.report("no-assertion", message, spot, help=help)
+        else:
+            grading.inspection.report("no-assertion", f"no test in {name} asserts anything", spot)
+
+
+def _add_python(
+    grader: Grader, grading: Grading, given: Image, tree: ast.Module, path: str, start: Spot, cwd: str
+) -> None:
+    def at(line: int) -> Spot:
+        return start if start.last else Spot(start.file, line)
+
     try:
         flow = flow_of(tree, path, cwd, grading.image.env)
     except RecursionError:
@@ -140,7 +126,8 @@ def _add_python(grader: Grader, grading: Grading, given: Image, source: str, pat
     grader.examined |= flow.examined
     grader.guarded |= flow.written
     for left, right, line in flow.comparisons:
-        _add_comparison(grader, given, left, right, at(line))
+        if left.reads or right.reads:
+            _add_comparison(grader, given, left, right, at(line))
     for needle, text, line, is_pattern in flow.searches:
         _add_comparison(grader, given, needle, text, at(line))
         keys = [
@@ -157,15 +144,19 @@ def _add_python(grader: Grader, grading: Grading, given: Image, source: str, pat
                 grader.ran.append(Ran(name, file, at(line), cwd, is_test=False))
                 break
     for words, folder, line in flow.commands:
-        command = words[-1]
-        if "install" in command or "http" in command or "test" in command or any(map(names_checker, command.split())):
-            shell = grading.shell({})
-            shell.cwd = folder
-            grading.follow(words, at(line)._replace(last=at(line).last or line), shell)
+        shell = grading.shell({})
+        shell.cwd = folder
+        spot = at(line)._replace(last=at(line).last or line)
+        known = len(grading.greps)
+        grading.follow(words, spot, shell)
+        # Whether the Python wants its own `grep` to succeed or to fail is not known.
+        grading.greps[known:] = [grep for grep in grading.greps[known:] if grep.spot != spot]
 
 
 def _add_comparison(grader: Grader, given: Image, left: Value, right: Value, spot: Spot) -> None:
     for one, other in ((left, right), (right, left)):
+        if not one.reads:
+            continue
         own = [path for path in other.reads if is_under(path, TESTS_FOLDER)]
         if (other.literal and one.form in ("digest", "text")) or own:
             grader.guarded |= one.reads & given.files.keys()

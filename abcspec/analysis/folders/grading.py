@@ -10,7 +10,7 @@ from abcspec.analysis.assertions import parse
 from abcspec.analysis.container.facts import Inspection
 from abcspec.analysis.container.image import File, Image, is_under
 from abcspec.analysis.container.session import Session
-from abcspec.analysis.folders.names import names_checker, names_set_up, names_tests, names_wanted
+from abcspec.analysis.folders.names import is_pointed_at, names_checker, names_set_up, names_tests, names_wanted
 from abcspec.analysis.folders.python_flow import flow_of
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Call, Result, Shell, Spot
@@ -50,8 +50,9 @@ class Grep(NamedTuple):
 class Grading(Session):
     is_grading = True
 
-    def __init__(self, inspection: Inspection, image: Image) -> None:
+    def __init__(self, inspection: Inspection, image: Image, instruction: str) -> None:
         super().__init__(inspection, image)
+        self._instruction = instruction
         self.ran: list[Ran] = []
         self.programs: set[str] = set()
         """Each command's first word."""
@@ -85,6 +86,9 @@ class Grading(Session):
     def exists(self, path: str) -> bool:
         """The agent may have removed anything else."""
         return is_under(path, TESTS_FOLDER) and super().exists(path)
+
+    def is_agents_work(self, path: str) -> bool:
+        return not is_under(path, TESTS_FOLDER) and is_pointed_at(path, self._instruction)
 
     def feed(self, path: str, program: str) -> str:
         is_compared = program in _TAKE_TEXT and not path.startswith(("/logs/", "/dev/"))

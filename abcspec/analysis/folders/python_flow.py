@@ -3,9 +3,10 @@
 import ast
 import posixpath
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 from abcspec.analysis.assertions import Function
 from abcspec.analysis.shell.syntax import UNKNOWN
@@ -41,7 +42,12 @@ _EQUALITIES = {
     "assertEqual", "assertAlmostEqual", "isclose", "allclose", "array_equal", "assert_allclose", "assert_array_equal",
     "assert_frame_equal", "equals", "cmp", "compare_digest", "assertListEqual", "assertDictEqual",
 }  # fmt: skip
+_SEARCHES = {"search", "findall", "assertRegex", "assertIn", "find", "count"}
 _PASSIVE = {"len", "print", "repr", "bool", "any", "all", "fail", "format", "exists", "is_file", "isfile", "exit"}
+_READERS, _PARSING = _OPENERS | _LOADERS, _LOADERS | _PARSERS
+_SAYS_THERE_IS = {ast.IsNot, ast.NotEq, ast.Gt, ast.GtE}
+_WRITING_MODES = set("wax")
+_CONSTANTS = (str, int, float)
 
 
 class Search(NamedTuple):
@@ -64,7 +70,7 @@ class Value(NamedTuple):
     missed: tuple[Search, ...] = ()
 
 
-_ANY = Value()
+_ANY, _OUTPUT = Value(), Value(is_output=True)
 Names = dict[str, Value]
 
 
@@ -81,7 +87,6 @@ class Flow:
     """Those on which a pass depends."""
     examined: set[str] = field(default_factory=set)
     """The files whose text is held to more than containing something."""
-    read_at: dict[str, int] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)
     sure_writes: dict[str, tuple[str, int]] = field(default_factory=dict)
     """What is written, and on which line. Only a fixed text that comes before any branch or loop is known."""
@@ -97,15 +102,33 @@ def flow_of(tree: ast.Module, path: str, cwd: str, env: Mapping[str, str]) -> Fl
     return reader.flow
 
 
+@lru_cache(maxsize=4096)
 def _literal(text: str) -> Value:
     return Value("literal", text[:4096])
+
+
+@lru_cache(maxsize=4096)
+def _coming_from(reads: frozenset[str], is_output: bool, form: Form) -> Value:
+    return Value(form, None, reads, is_output)
 
 
 def _mixed(values: Iterable[Value], form: Form = "derived") -> Value:
     reads, is_output = _ANY.reads, False
     for value in values:
-        reads, is_output = reads | value.reads if value.reads else reads, is_output or value.is_output
-    return Value(form, None, reads, is_output) if reads or is_output else _ANY
+        if value.reads:
+            reads = reads | value.reads if reads else value.reads
+        if value.is_output:
+            is_output = True
+    return _coming_from(reads, is_output, form) if reads or is_output else _ANY
+
+
+@lru_cache(maxsize=4096)
+def _absolute(cwd: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(cwd, name))
+
+
+def _with_searches(value: Value, found: tuple[Search, ...], missed: tuple[Search, ...] = ()) -> Value:
+    return Value(value.form, None, value.reads, value.is_output, (), found, missed) if found or missed else value
 
 
 def _is_path(value: Value) -> bool:
@@ -135,72 +158,103 @@ class _Reader:
             return self._examined(given)
         function = self._functions[name]
         self._active.append(name)
-        parameters = [p.arg for p in function.args.args if p.arg not in ("self", "cls")]
-        defaults = zip(reversed(parameters), reversed(function.args.defaults), strict=False)
-        names = (
-            self._globals | dict.fromkeys(parameters, _ANY) | {p: self._value(d, self._globals) for p, d in defaults}
-        )
-        names |= {p: self._enter(p, [], {}) for p in parameters[len(given) :] if p in self._functions}
-        names |= dict(zip(parameters, given, strict=False)) | named
+        names = self._globals.copy()
+        if function.args.args:
+            parameters = [p.arg for p in function.args.args if p.arg not in ("self", "cls")]
+            defaults = zip(reversed(parameters), reversed(function.args.defaults), strict=False)
+            names |= dict.fromkeys(parameters, _ANY) | {p: self._value(d, self._globals) for p, d in defaults}
+            names |= {p: self._enter(p, [], {}) for p in parameters[len(given) :] if p in self._functions}
+            names.update(zip(parameters, given, strict=False))
+        names |= named
         results: list[Value] = []
         self._block(function.body, names, results)
         self._active.pop()
+        if not results:
+            return _ANY
         telling = [result for result in results if result.reads or result.is_output or result.found]
         return telling[-1] if telling else results[0] if len(results) == 1 else _ANY
 
     def _block(self, body: list[ast.stmt], names: Names, results: list[Value]) -> None:
         self._steps += len(body)
         for node in body:
-            if isinstance(node, ast.If | ast.Try | ast.For | ast.While | ast.Match):
-                is_main = isinstance(node, ast.If) and getattr(getattr(node.test, "left", None), "id", "") == "__name__"
-                self._has_branched |= not is_main
-            match node:
-                case ast.Assert():
-                    claim = self._value(node.test, names)
-                    self.flow.searches += claim.found
-                    self._examined([search.text for search in claim.missed])
-                case ast.Assign():
-                    self._bind(node.targets[0], self._value(node.value, names), names)
-                case ast.Expr(value=ast.Yield(value=ast.expr() as result)) | ast.Return(value=ast.expr() as result):
-                    results.append(self._value(result, names))
-                case ast.Expr():
-                    self._value(node.value, names)
-                case ast.If():
-                    self._branch(node, names, results)
-                case ast.With():
-                    for item in node.items:
-                        self._bind(item.optional_vars, self._value(item.context_expr, names), names)
-                    self._block(node.body, names, results)
-                case ast.For():
-                    self._bind(node.target, self._element(self._value(node.iter, names)), names)
-                    self._block(node.body, names, results)
-                case ast.Try():
-                    self._block([*node.body, *node.orelse, *node.finalbody], names, results)
-                case ast.While() | ast.ClassDef():
-                    self._block(node.body, names, results)
-                case ast.AnnAssign(value=ast.expr() as given):
-                    self._bind(node.target, self._value(given, names), names)
-                case ast.AugAssign():
-                    both = [self._value(node.target, names), self._value(node.value, names)]
-                    self._bind(node.target, _mixed(both), names)
-                case ast.FunctionDef() | ast.AsyncFunctionDef():
-                    self._functions[node.name] = node
-                case ast.Import():
-                    self.flow.imports += [(alias.name, node.lineno) for alias in node.names]
-                case ast.ImportFrom(module=str(module)):
-                    self.flow.imports.append((module, node.lineno))
+            if follow := _STATEMENTS.get(type(node)):
+                follow(self, node, names, results)
+
+    def _assert(self, node: ast.Assert, names: Names, _: list[Value]) -> None:
+        claim = self._value(node.test, names)
+        if claim.found:
+            self.flow.searches += claim.found
+        for search in claim.missed:
+            self.flow.examined |= search.text.reads
+
+    def _assign(self, node: ast.Assign, names: Names, _: list[Value]) -> None:
+        self._bind(node.targets[0], self._value(node.value, names), names)
+
+    def _annotated(self, node: ast.AnnAssign, names: Names, _: list[Value]) -> None:
+        if node.value:
+            self._bind(node.target, self._value(node.value, names), names)
+
+    def _augmented(self, node: ast.AugAssign, names: Names, _: list[Value]) -> None:
+        self._bind(node.target, _mixed([self._value(node.target, names), self._value(node.value, names)]), names)
+
+    def _expression(self, node: ast.Expr, names: Names, results: list[Value]) -> None:
+        if isinstance(node.value, ast.Yield):
+            self._return(node.value, names, results)
+        elif not isinstance(node.value, ast.Constant):
+            self._value(node.value, names)
+
+    def _return(self, node: ast.Return | ast.Yield, names: Names, results: list[Value]) -> None:
+        if node.value:
+            results.append(self._value(node.value, names))
+
+    def _with(self, node: ast.With, names: Names, results: list[Value]) -> None:
+        for item in node.items:
+            self._bind(item.optional_vars, self._value(item.context_expr, names), names)
+        self._block(node.body, names, results)
+
+    def _for(self, node: ast.For, names: Names, results: list[Value]) -> None:
+        self._has_branched = True
+        self._bind(node.target, self._element(self._value(node.iter, names)), names)
+        self._block(node.body, names, results)
+
+    def _while(self, node: ast.While, names: Names, results: list[Value]) -> None:
+        self._has_branched = True
+        self._block(node.body, names, results)
+
+    def _try(self, node: ast.Try, names: Names, results: list[Value]) -> None:
+        self._has_branched = True
+        self._block([*node.body, *node.orelse, *node.finalbody], names, results)
+
+    def _match(self, *_: object) -> None:
+        self._has_branched = True
+
+    def _class(self, node: ast.ClassDef, names: Names, results: list[Value]) -> None:
+        self._block(node.body, names, results)
+
+    def _define(self, node: Function, *_: object) -> None:
+        self._functions[node.name] = node
+
+    def _import(self, node: ast.Import, *_: object) -> None:
+        for alias in node.names:
+            self.flow.imports.append((alias.name, node.lineno))
+
+    def _import_from(self, node: ast.ImportFrom, *_: object) -> None:
+        if node.module:
+            self.flow.imports.append((node.module, node.lineno))
 
     def _branch(self, node: ast.If, names: Names, results: list[Value]) -> None:
+        self._has_branched |= getattr(getattr(node.test, "left", None), "id", "") != "__name__"
         test, last = self._value(node.test, names), node.body[-1]
-        called = getattr(getattr(last, "value", None), "func", None)
-        if isinstance(last, ast.Raise) or getattr(called, "attr", "") in ("fail", "exit"):
-            self.flow.searches += test.missed
-        elif not any(name.startswith("test") for name in self._active):  # A script that works out a reward.
-            self.flow.searches += test.found
+        if test.found or test.missed:
+            called = getattr(getattr(last, "value", None), "func", None)
+            if isinstance(last, ast.Raise) or getattr(called, "attr", "") in ("fail", "exit"):
+                self.flow.searches += test.missed
+            elif not any(name.startswith("test") for name in self._active):  # A script that works out a reward.
+                self.flow.searches += test.found
         before = dict(names)
         self._block([*node.body, *node.orelse], names, results)
         for name, old in before.items():
-            if old.literal is not None and names[name] is not old and not old.literal.startswith("/"):
+            if names[name] is not old and old.literal is not None and not old.literal.startswith("/"):
                 names[name] = _mixed([names[name]])
 
     def _bind(self, target: ast.expr | None, value: Value, names: Names) -> None:
@@ -220,136 +274,151 @@ class _Reader:
 
     def _examined(self, values: list[Value], form: Form = "derived") -> Value:
         result = _mixed(values, form)
-        self.flow.examined |= result.reads
+        if result.reads:
+            self.flow.examined |= result.reads
         return result
 
     def _value(self, node: ast.expr, names: Names) -> Value:
-        if isinstance(node, ast.Name):
+        if type(node) is ast.Name:
             return names.get(node.id, _ANY)
-        if isinstance(node, ast.Constant):
-            is_plain = isinstance(node.value, str | int | float) and not isinstance(node.value, bool)
-            return _literal(str(node.value)) if is_plain else _ANY
-        if isinstance(node, ast.Call):
-            return self._call(node, names)
-        if isinstance(node, ast.Compare):
-            return self._compare(node, names)
-        if isinstance(node, ast.Attribute):
-            owner = self._value(node.value, names)
-            if node.attr == "parent" and owner.literal:
-                return _literal(posixpath.dirname(owner.literal))
-            return (
-                names.get(node.attr, _ANY)
-                if getattr(node.value, "id", "") in ("self", "cls")
-                else _mixed([owner], owner.form)
-            )
-        if isinstance(node, ast.Subscript):
-            owner, key = self._value(node.value, names), self._value(node.slice, names)
-            if getattr(node.value, "attr", "") == "environ":
-                return _literal(self._env.get(key.literal or "", UNKNOWN))
-            return self._examined([owner], "parsed" if owner.form == "text" else owner.form)
-        if isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp):
-            return self._comprehension(node, dict(names))
-        parts = [self._value(child, names) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-        return self._combine(node, parts)
+        if type(node) is ast.Constant:
+            return _literal(str(node.value)) if type(node.value) in _CONSTANTS else _ANY
+        return _EXPRESSIONS.get(type(node), _Reader._other)(self, node, names)
 
-    def _combine(self, node: ast.expr, parts: list[Value]) -> Value:
-        mixed = _mixed(parts)
-        match node:
-            case ast.List() | ast.Tuple() | ast.Set():
-                return mixed._replace(items=tuple(parts))
-            case ast.FormattedValue() | ast.Starred() | ast.Await():
-                return parts[0]
-            case ast.BoolOp():
-                found, missed = (
-                    tuple(s for part in parts for s in getattr(part, side))[:16] for side in ("found", "missed")
-                )
-                return mixed._replace(found=found, missed=missed)
-            case ast.UnaryOp(op=ast.Not()):
-                return mixed._replace(found=parts[0].missed, missed=parts[0].found)
-            case ast.IfExp():
-                return mixed._replace(found=parts[0].found)
-            case ast.BinOp(op=ast.Sub()):  # A difference is held to a tolerance.
-                self.flow.comparisons.append(Comparison(parts[0], parts[1], node.lineno))
-            case ast.BinOp(op=ast.Div()) if _is_path(parts[0]) and not (parts[0].literal or "")[0].isdigit():
-                return _literal(posixpath.join(parts[0].literal or "", parts[1].literal or UNKNOWN))
-            case ast.JoinedStr() | ast.BinOp(op=ast.Add()) if all(part.literal is not None for part in parts):
-                is_sum = isinstance(node, ast.BinOp) and (parts[0].literal or "")[:1].isdigit()
-                return _ANY if is_sum else _literal("".join(part.literal or "" for part in parts))
-        return mixed
+    def _values(self, nodes: Iterable[ast.expr], names: Names) -> list[Value]:
+        values = []
+        for node in nodes:
+            values.append(self._value(node, names))
+        return values
+
+    def _other(self, node: ast.expr, names: Names) -> Value:
+        return _mixed(self._values((part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)), names))
+
+    def _attribute(self, node: ast.Attribute, names: Names) -> Value:
+        owner = self._value(node.value, names)
+        if node.attr == "parent" and owner.literal:
+            return _literal(posixpath.dirname(owner.literal))
+        if getattr(node.value, "id", "") in ("self", "cls"):
+            return names.get(node.attr, _ANY)
+        return _ANY if owner is _ANY else _mixed([owner], owner.form)
+
+    def _subscript(self, node: ast.Subscript, names: Names) -> Value:
+        owner, key = self._value(node.value, names), self._value(node.slice, names)
+        if getattr(node.value, "attr", "") == "environ":
+            return _literal(self._env.get(key.literal or "", UNKNOWN))
+        return self._examined([owner], "parsed" if owner.form == "text" else owner.form)
+
+    def _collection(self, node: ast.List | ast.Tuple | ast.Set, names: Names) -> Value:
+        mixed = _mixed(parts := self._values(node.elts, names))
+        return Value("derived", None, mixed.reads, mixed.is_output, tuple(parts))
+
+    def _inner(self, node: ast.FormattedValue | ast.Starred | ast.Await, names: Names) -> Value:
+        return self._value(node.value, names)
+
+    def _and_or(self, node: ast.BoolOp, names: Names) -> Value:
+        parts = self._values(node.values, names)
+        found, missed = _ANY.found, _ANY.missed
+        for part in parts:
+            found, missed = (found + part.found)[:16], (missed + part.missed)[:16]
+        return _with_searches(_mixed(parts), found, missed)
+
+    def _unary(self, node: ast.UnaryOp, names: Names) -> Value:
+        mixed = _mixed([operand := self._value(node.operand, names)])
+        return _with_searches(mixed, operand.missed, operand.found) if isinstance(node.op, ast.Not) else mixed
+
+    def _choice(self, node: ast.IfExp, names: Names) -> Value:
+        parts = self._values((node.test, node.body, node.orelse), names)
+        return _with_searches(_mixed(parts), parts[0].found)
+
+    def _binary(self, node: ast.BinOp, names: Names) -> Value:
+        left, right = self._value(node.left, names), self._value(node.right, names)
+        if isinstance(node.op, ast.Sub):  # A difference is held to a tolerance.
+            self.flow.comparisons.append(Comparison(left, right, node.lineno))
+        elif isinstance(node.op, ast.Div) and left.literal and _is_path(left) and not left.literal[0].isdigit():
+            return _literal(posixpath.join(left.literal, right.literal or UNKNOWN))
+        elif isinstance(node.op, ast.Add) and left.literal is not None and right.literal is not None:
+            return _ANY if left.literal[:1].isdigit() else _literal(left.literal + right.literal)
+        return _mixed([left, right])
+
+    def _formatted(self, node: ast.JoinedStr, names: Names) -> Value:
+        parts = self._values(node.values, names)
+        texts = [part.literal for part in parts if part.literal is not None]
+        return _literal("".join(texts)) if len(texts) == len(parts) else _mixed(parts)
 
     def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, names: Names) -> Value:
-        sources = []
+        sources, names = [], dict(names)
         for clause in node.generators:
             sources.append(source := self._value(clause.iter, names))
             self._bind(clause.target, self._element(source), names)
         result = self._value(node.value if isinstance(node, ast.DictComp) else node.elt, names)
         # A set picks ids or names out of a file, as a rule an input, to see that none is missing.
         form = result.form if result.reads and not isinstance(node, ast.SetComp) else "derived"
-        return _mixed([result, *sources], form)._replace(found=result.found)
+        return _with_searches(_mixed([result, *sources], form), result.found)
 
     def _compare(self, node: ast.Compare, names: Names) -> Value:
-        left, right, sign = self._value(node.left, names), self._value(node.comparators[0], names), node.ops[0]
-        if isinstance(sign, ast.In | ast.NotIn):
+        left, right = self._value(node.left, names), self._value(node.comparators[0], names)
+        sign = type(node.ops[0])
+        if sign is ast.In or sign is ast.NotIn:
             if right.form == "text":
                 search = (Search(left, right, node.lineno),)
-                return Value(found=search) if isinstance(sign, ast.In) else Value(missed=search)
-            self.flow.comparisons += [Comparison(left, item, node.lineno) for item in right.items[:16]]
-        elif left.found and isinstance(sign, ast.IsNot | ast.NotEq | ast.Gt | ast.GtE):
+                return _with_searches(_ANY, search) if sign is ast.In else _with_searches(_ANY, (), search)
+            for item in right.items[:16]:
+                self.flow.comparisons.append(Comparison(left, item, node.lineno))
+        elif left.found and sign in _SAYS_THERE_IS:
             return left
-        elif isinstance(sign, ast.Eq | ast.NotEq) and right.literal != "":
+        elif (sign is ast.Eq or sign is ast.NotEq) and right.literal != "":
             self.flow.comparisons.append(Comparison(left, right, node.lineno))
-        elif isinstance(sign, ast.Gt | ast.GtE | ast.NotEq | ast.IsNot):
+        elif sign in _SAYS_THERE_IS:
             return _ANY
         return self._examined([left, right])
 
     def _path(self, value: Value) -> str:
-        return posixpath.normpath(posixpath.join(self._cwd, value.literal or ""))
+        return _absolute(self._cwd, value.literal or "")
 
-    def _read(self, value: Value, form: Form, line: int) -> Value:
-        self.flow.read_at.setdefault(path := self._path(value), line)
-        return Value(form, None, frozenset([path]))
+    def _read(self, value: Value, form: Form) -> Value:
+        return _coming_from(frozenset([self._path(value)]), False, form)
 
     def _call(self, node: ast.Call, names: Names) -> Value:
         function = node.func
-        name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
-        owner = self._value(function.value, names) if isinstance(function, ast.Attribute) else _ANY
-        module = (
-            getattr(function.value, "id", None) or getattr(function.value, "attr", "")
-            if isinstance(function, ast.Attribute)
-            else ""
-        )
-        given = [self._value(argument, names) for argument in node.args]
-        named = {keyword.arg or "": self._value(keyword.value, names) for keyword in node.keywords}
+        if type(function) is ast.Attribute:
+            name, owner = function.attr, self._value(function.value, names)
+            module = function.value.id if type(function.value) is ast.Name else getattr(function.value, "attr", "")
+        else:
+            name, owner, module = getattr(function, "id", ""), _ANY, ""
+        given, named = self._values(node.args, names), {}
+        for keyword in node.keywords:
+            named[keyword.arg or ""] = self._value(keyword.value, names)
         values = given if owner is _ANY else [owner, *given]
         first = values[0] if values else _ANY
         if name in self._functions and module in ("", "self", "cls"):
             return self._enter(name, given, named)
-        if (name in _PROCESSES and module in ("subprocess", "os", "")) or (module, name) == ("pytest", "main"):
+        if (name in _PROCESSES and module in ("subprocess", "os", "")) or (name == "main" and module == "pytest"):
             return self._process(first, named.get("cwd", _ANY), module == "pytest", node.lineno)
-        if name in ("search", "findall", "assertRegex", "assertIn", "find", "count") and len(values) > 1:
+        if name in _SEARCHES and len(values) > 1:
             needle, text = values[1::-1] if name in ("find", "count", "assertRegex") else values[:2]
             if text.form == "text":
                 search = Search(needle, text, node.lineno, is_pattern=name in ("search", "findall", "assertRegex"))
                 self.flow.searches += [search] if name.startswith("assert") else []
                 return text._replace(form="text" if name == "findall" else "derived", found=(search,))
         if name in _EQUALITIES and len(values) > 1:
-            sides = [self._read(v, "text", node.lineno) if name == "cmp" and _is_path(v) else v for v in values[:2]]
+            sides = [self._read(v, "text") if name == "cmp" and _is_path(v) else v for v in values[:2]]
             self.flow.comparisons.append(Comparison(sides[0], sides[1], node.lineno))
             return self._examined(sides)
         if name == "assertTrue":
             self.flow.searches += first.found
             return _ANY
-        if first.literal is not None and (value := self._on_literal(name, module, values, named, node.lineno)):
-            return value
-        if name in _SAME_TEXT or (name in ("any", "all", "int", "float", "bool") and first.found):
+        if name in _SAME_TEXT or (first.found and name in ("any", "all", "int", "float", "bool")):
             return first
         if name in _PASSIVE:
             return _mixed(values)
+        if first.literal is not None and (value := self._on_literal(name, module, values, named, node.lineno)):
+            return value
         if name in ("append", "add", "extend", "update") and module in names:
             names[module] = _mixed(values, "digest" if name == "update" else "derived")
-        is_parsed = name in _LOADERS | _PARSERS and first.form in ("text", "parsed")
+        is_parsed = name in _PARSING and first.form in ("text", "parsed")
         return self._examined(
-            [*values, *named.values()], "digest" if name in _DIGESTS else "parsed" if is_parsed else "derived"
+            [*values, *named.values()] if named else values,
+            "digest" if name in _DIGESTS else "parsed" if is_parsed else "derived",
         )
 
     def _on_literal(self, name: str, module: str, values: list[Value], named: Names, line: int) -> Value | None:
@@ -368,10 +437,10 @@ class _Reader:
             self.flow.written.add(self._path(values[-1] if name.startswith("copy") else first))
         elif name in ("spec_from_file_location", "run_path"):
             self.flow.commands.append((["python", texts[-1]], self._cwd, line))
-        elif name in _OPENERS | _LOADERS and _is_path(first):
+        elif name in _READERS and _is_path(first):
             mode = named.get("mode", values[1] if values[1:] and name == "open" else _ANY).literal or ""
-            if not set(mode) & set("wax"):
-                return self._read(first, "text" if name in _OPENERS else "parsed", line)
+            if _WRITING_MODES.isdisjoint(mode):
+                return self._read(first, "text" if name in _OPENERS else "parsed")
             self.flow.written.add(self._path(first))
             return first
         elif name == "approx":
@@ -384,4 +453,40 @@ class _Reader:
             words[0] = "python"  # As a rule, `sys.executable`.
         script = command.literal or shlex.join(["pytest", *words] if is_pytest else words)
         self.flow.commands.append((["sh", "-c", script], self._path(cwd), line))
-        return Value(is_output=True)
+        return _OUTPUT
+
+
+# By a node's type: a look-up takes a fraction of the time that trying each kind in turn does.
+_STATEMENTS: dict[type, Callable[[_Reader, Any, Names, list[Value]], None]] = {
+    ast.Assert: _Reader._assert,
+    ast.Assign: _Reader._assign,
+    ast.AnnAssign: _Reader._annotated,
+    ast.AugAssign: _Reader._augmented,
+    ast.Expr: _Reader._expression,
+    ast.Return: _Reader._return,
+    ast.If: _Reader._branch,
+    ast.With: _Reader._with,
+    ast.For: _Reader._for,
+    ast.While: _Reader._while,
+    ast.Try: _Reader._try,
+    ast.Match: _Reader._match,
+    ast.ClassDef: _Reader._class,
+    ast.FunctionDef: _Reader._define,
+    ast.AsyncFunctionDef: _Reader._define,
+    ast.Import: _Reader._import,
+    ast.ImportFrom: _Reader._import_from,
+}
+_EXPRESSIONS: dict[type, Callable[[_Reader, Any, Names], Value]] = {
+    ast.Call: _Reader._call,
+    ast.Compare: _Reader._compare,
+    ast.Attribute: _Reader._attribute,
+    ast.Subscript: _Reader._subscript,
+    ast.BoolOp: _Reader._and_or,
+    ast.UnaryOp: _Reader._unary,
+    ast.IfExp: _Reader._choice,
+    ast.BinOp: _Reader._binary,
+    ast.JoinedStr: _Reader._formatted,
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _Reader._collection),
+    **dict.fromkeys((ast.FormattedValue, ast.Starred, ast.Await), _Reader._inner),
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _Reader._comprehension),
+}

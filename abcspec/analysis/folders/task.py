@@ -113,7 +113,7 @@ def _read_step(inspection: Inspection, folder: TaskFolder, step: Step, image: Im
     scene = Scene(inspection, image, user_name(step.agent.user or image.user), step.instruction)
     secrets = list(_solution_secrets(scene, folder, step))
     grading = _graded(inspection, folder, step, image)
-    grader = read_grader(grading, scene)
+    grader = read_grader(grading, image)
     return Reading(scene, grading, grader, [*secrets, *_test_secrets(scene, step, grading.image, grader)])
 
 
@@ -141,7 +141,7 @@ def _graded(inspection: Inspection, folder: TaskFolder, step: Step, image: Image
         place.remove(path)
     _upload(inspection, place, step.tests.uploads, spot)
     place.env |= {name: UNKNOWN if "$" in value else value for name, value in step.verifier.env.items()}
-    grading = Grading(inspection, place)
+    grading = Grading(inspection, place, step.instruction)
     entry = _entry(step.tests)
     if entry not in place.files or not inspection.can_read(place.files[entry].source or step.tests.file):
         return grading
@@ -157,7 +157,7 @@ def _graded(inspection: Inspection, folder: TaskFolder, step: Step, image: Image
 def _check_reward(inspection: Inspection, grading: Grading, script: Spot) -> None:
     reward, checks = grading.reward(), grading.checks
     if reward is not None and math.isnan(reward) and checks:
-        inspection.report("no-reward", "no reward is written when the tests fail", checks[-1], is_advice=True)
+        inspection.report("no-reward", "no reward is written when the tests fail", checks[-1])
     elif reward is not None and reward > 0 and (written := grading.reward_spot):
         outcome = f"{reward:g} is written as the reward ({written})"
         if checks:
@@ -197,6 +197,10 @@ def _solution_secrets(scene: Scene, folder: TaskFolder, step: Step) -> Iterator[
             yield Secret("the solution", name, text.encode(errors="replace"), True, frozenset([path]))
 
 
+def _checks_something(code: str) -> bool:
+    return " assert" in code or bool(_CHECKS.search(code))  # The first is one of the second, and far quicker to find.
+
+
 def _test_secrets(scene: Scene, step: Step, graded: Image, grader: Grader) -> Iterator[Secret]:
     """Of the files beside the tests, copies of the inputs are no secret."""
     inspection, ran = scene.inspection, {entry.path for entry in grader.ran}
@@ -207,7 +211,7 @@ def _test_secrets(scene: Scene, step: Step, graded: Image, grader: Grader) -> It
         uses = [reference for reference in grader.references if reference.path == path]
         against = frozenset(output for reference in uses for output in reference.against)
         if is_code(name) and (path in ran or "test" in posixpath.basename(name)):
-            if _CHECKS.search(inspection.text(name) or ""):
+            if _checks_something(inspection.text(name) or ""):
                 yield Secret("the tests", name, inspection.data(name) or b"", True, against)
         elif names_answers(name) or any(reference.is_direct for reference in uses):
             yield Secret("the expected answers", name, inspection.data(name) or b"", True, against)

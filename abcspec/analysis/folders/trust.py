@@ -35,8 +35,8 @@ def find_rewritable_checks(scene: Scene, grader: Grader) -> None:
             or names_tests(path)
             or (names_checker(path) and not is_pointed_at(path, scene.instruction))
         )
-        is_the_work = re.search(_EDITS + re.escape(posixpath.basename(path)), scene.instruction, re.IGNORECASE)
-        if is_check and not is_the_work and not (path.endswith("/conftest.py") and is_named(path, scene.instruction)):
+        is_named_set_up = path.endswith("/conftest.py") and is_named(path, scene.instruction)
+        if is_check and not is_named_set_up and not _is_to_edit(path, scene.instruction):
             reported |= {spot, path}
             _report(scene, f"the grader runs {path}, which the agent can rewrite", path, "runs", spot)
 
@@ -60,9 +60,12 @@ def _is_key(scene: Scene, reference: Reference) -> bool:
         return False
     is_mentioned = is_pointed_at(path, scene.instruction)
     if names_answers(path) or names_digest(path):
-        is_output = re.search(_EDITS + re.escape(posixpath.basename(path)), scene.instruction, re.IGNORECASE)
-        return not is_mentioned or (reference.is_direct and not is_output)
+        return not is_mentioned or (reference.is_direct and not _is_to_edit(path, scene.instruction))
     return reference.is_direct and not is_mentioned and not reference.against & scene.image.files.keys()
+
+
+def _is_to_edit(path: str, instruction: str) -> bool:
+    return bool(re.search(_EDITS + re.escape(posixpath.basename(path)), instruction, re.IGNORECASE))
 
 
 def _report(scene: Scene, message: str, path: str, verb: str, spot: Spot) -> None:
@@ -76,11 +79,11 @@ def find_substring_checks(scene: Scene, grader: Grader) -> None:
         return
     reported = set()
     for needle, path, spot, is_pattern in grader.searches:
+        if path in reported or path in grader.examined or not is_plain_text(path):
+            continue
         answer = (
             re.sub(r"\\b|\\s[*+]?|\(\?i\)|\(\?<?[!=][^)]*\)", "", needle).replace("\\.", ".") if is_pattern else needle
         )
-        if path in reported or path in grader.examined or not is_plain_text(path):
-            continue
         is_output = path not in scene.image.files and is_named(path, scene.instruction)
         is_plain = re.search(r"\w", answer) and not (is_pattern and re.search(r"[\\^$*+?\[(|]", answer))
         is_secret = not is_word_in(answer, scene.instruction)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NamedTuple, Protocol
 
@@ -127,7 +127,8 @@ class Shell:
             return Result(leave.status)
 
     def _apart(self, body: Statement, stdin: str | None) -> Result:
-        inner = replace(self, variables=dict(self.variables))
+        inner = Shell(**vars(self))
+        inner.variables = dict(self.variables)
         return inner._until(body, stdin, "exit", "return", "break", "continue")
 
     def _test(self, body: Statement, stdin: str | None = None) -> Result:

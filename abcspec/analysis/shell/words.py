@@ -73,6 +73,8 @@ def holds(words: list[str], exists: Callable[[str], bool]) -> bool | None:
     if any(UNKNOWN in word for word in words):
         return None
     match words:
+        case [""]:
+            return False
         case ["!", *rest]:
             return None if (inner := holds(rest, exists)) is None else not inner
         case ["-z" | "-n" as flag, text]:
