@@ -5,7 +5,8 @@ from pathlib import Path
 from abcspec.analysis.reach import Reach
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.inspected import inspected
-from abcspec.lint.rule import ERROR, NOTE, Omission, Outcome, Problem, Support, rule
+from abcspec.lint.rule import ERROR, HOW_TO_STATE, NOTE, Omission, Outcome, Problem, Support, rule
+from abcspec.spec.facts import Unconfirmed
 
 
 @rule("reachable-ground-truth", items=["T.5"], severity=ERROR)
@@ -50,6 +51,9 @@ def _listed(benchmark: Benchmark, reach: Reach) -> Iterator[Problem]:
             chain = [truth.public_url, f"the internet, which environment {online[0]} can reach"]
             advice = "cut the agent off from that address, or stop publishing it in the clear"
             yield Problem(f"the agent can download {truth.name}", truth.at("public_url"), chain=chain, help=advice)
+        if isinstance(truth.unreadable, Unconfirmed):
+            message = f"`unreadable` reads as a denial, a doubt or a plan, so {truth.name} counts as readable"
+            yield Problem(message, truth.at("unreadable"), severity=NOTE, evidence="declared", help=HOW_TO_STATE)
         if truth.added_after_agent or truth.unreadable or not (truth.path or truth.stored_in):
             continue
         # With no path, only a way to the whole environment is sure to lead to it.

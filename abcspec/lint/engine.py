@@ -8,7 +8,7 @@ from abcspec.checklist.items import applies
 from abcspec.checklist.scorecard import Observation
 from abcspec.lint.findings import Finding
 from abcspec.lint.registry import all_rules
-from abcspec.lint.rule import NOTE, Omission, Problem, Rule, Site, Support
+from abcspec.lint.rule import HOW_TO_STATE, NOTE, Omission, Problem, Rule, Site, Support, Unsettled
 from abcspec.phrases import MASK, count, quote, redact
 from abcspec.spec.files import shown
 from abcspec.spec.load import dotted
@@ -36,7 +36,10 @@ def lint(benchmark: Benchmark) -> LintResult:
                     for item in rule.items
                 ]
             else:
-                findings += _findings(benchmark, rule, outcome)
+                found = list(_findings(benchmark, rule, outcome))
+                findings += found
+                if isinstance(outcome, Unsettled):
+                    observations += _left_unknown(found[0])
     findings += _unused_waivers(benchmark, findings)
     findings = sorted(dict.fromkeys(findings), key=lambda finding: finding.rank)
     observations = [*(o for finding in findings for o in _observations(finding)), *observations]
@@ -47,10 +50,14 @@ def lint(benchmark: Benchmark) -> LintResult:
 
 def _findings(benchmark: Benchmark, rule: Rule, outcome: Problem | Omission) -> Iterator[Finding]:
     problem = outcome
-    if isinstance(problem, Omission):
+    if isinstance(problem, Unsettled):
+        problem = Problem(
+            problem.message, problem.at, suite=problem.suite, severity=NOTE, evidence="declared", help=HOW_TO_STATE
+        )
+    elif isinstance(problem, Omission):
         problem = Problem(problem.message, problem.at, suite=problem.suite, severity=NOTE)
     finding = _placed(benchmark, rule, problem)
-    if isinstance(outcome, Omission):
+    if isinstance(outcome, Omission) and not isinstance(outcome, Unsettled):
         finding = replace(finding, evidence=None)
     waivers = [waiver for waiver in benchmark.spec.waivers if waiver.rule == rule.name]
     # A waiver for some of the tasks splits the finding in two.
@@ -133,6 +140,11 @@ def _unused_waivers(benchmark: Benchmark, findings: list[Finding]) -> Iterator[F
         if waiver.rule not in (None, UNUSED_WAIVER) and not is_used(waiver):
             problem = Problem(f"no `{waiver.rule}` finding is left for this waiver", waiver.at("rule"))
             yield from _findings(benchmark, all_rules()[UNUSED_WAIVER], problem)
+
+
+def _left_unknown(finding: Finding) -> Iterator[Observation]:
+    reason = f"{finding.message}; {finding.help}"
+    return (Observation(item, None, None, reason, finding.rule, finding.grader, finding.at) for item in finding.items)
 
 
 def _observations(finding: Finding) -> Iterator[Observation]:

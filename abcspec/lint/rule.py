@@ -9,11 +9,13 @@ from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.checklist.scorecard import Evidence
 from abcspec.documented import Documented
 from abcspec.spec.document import Pointer
+from abcspec.spec.facts import Unconfirmed
 
 Severity = Literal["error", "warning", "note"]
 ERROR: Severity = "error"
 WARNING: Severity = "warning"
 NOTE: Severity = "note"
+HOW_TO_STATE = "if it holds today, write `true`, or start the sentence with `Yes, `; if it does not, write `false`"
 
 
 class Site(NamedTuple):
@@ -63,6 +65,10 @@ class Omission:
     suite: Suite | None = None
 
 
+class Unsettled(Omission):
+    """The spec has a sentence there, but it is no yes. Unlike other omissions, it is shown in full."""
+
+
 @dataclass(frozen=True)
 class Support:
     """A reason to count the rule's items as met, unless something refutes them."""
@@ -98,6 +104,10 @@ def claim(fact: bool | str | None, at: Pointer, holds: str, lacks: str, suite: S
     """What a declared fact amounts to. `holds` and `lacks` are clauses, such as "the harness is open"."""
     if fact is None:
         return Omission(f"the spec does not say whether {holds}", at, suite)
+    if isinstance(fact, Unconfirmed):
+        return Unsettled(
+            f"`{at[-1]}` reads as a denial, a doubt or a plan, so it is unknown whether {holds}", at, suite
+        )
     if fact is False:
         return Problem(lacks, at, suite=suite, evidence="declared")
     return Support(fact if isinstance(fact, str) else holds, at, suite)

@@ -23,10 +23,8 @@ from pydantic_core import PydanticCustomError
 
 from abcspec.phrases import shorten, suggest
 from abcspec.spec.document import Pointer, WrittenFloat
+from abcspec.spec.facts import read_fact
 from abcspec.spec.files import matching_files
-
-_NO = {"no", "none", "false", "off", "never", "n/a", "not yet"}
-_UNDECIDED = {"", "todo", "tbd", "unknown", "?"}
 
 
 class Context(NamedTuple):
@@ -108,18 +106,14 @@ def as_written(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
-def _fact(value: Any) -> bool | str | None:
+def _fact(value: Any, info: ValidationInfo) -> bool | str | None:
     value = as_written(value)
     if isinstance(value, bool):
         return value
     if not isinstance(value, str):
         raise invalid("must be true, false, or a sentence that says how")
-    word = value.strip().lower().rstrip(".")
-    # "No, it is live" is a no; "No site is live" says how.
-    opening = re.split(r"[,;:.]| [-–—(]", word, maxsplit=1)[0].strip() or word
-    if opening in _UNDECIDED:
-        return None
-    return False if opening in _NO else True if word == "yes" else value.strip()
+    assert info.field_name
+    return read_fact(info.field_name, value)
 
 
 def _number(value: Any) -> Any:
@@ -203,7 +197,7 @@ Text = Annotated[str, BeforeValidator(as_written), WithJsonSchema(_TEXT_SCHEMA)]
 """Text that YAML may take for a number: a version, an id, a commit."""
 Texts = Annotated[list[Text], *_one_or_many(_TEXT_SCHEMA)]
 Fact = Annotated[bool | str | None, PlainValidator(_fact), WithJsonSchema({"type": ["boolean", "string", "number"]})]
-"""True, or a sentence that says how; False for a known lack; None when undeclared."""
+"""True, or a sentence that says how; False for a known lack; None when undeclared; or an `Unconfirmed` sentence."""
 Number = Annotated[float, BeforeValidator(_number)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_number)]
 Size = Annotated[float, Field(ge=0), BeforeValidator(_number)]
