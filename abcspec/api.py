@@ -43,13 +43,14 @@ def run_probe(
     tasks: Iterable[str | int] = (),
     jobs: int | None = None,
     root: PathLike | None = None,
+    reuse: bool = False,
 ) -> Report:
     """As `abcspec probe PATH`. Runs the benchmark's code."""
     from abcspec.probing.engine import run_probes
     from abcspec.probing.saved import stamped
     from abcspec.render.probe_json import report_json
 
-    target = _target(path, jobs, root, probes=_names(probes), tasks=_names(tasks))
+    target = _target(path, jobs, root, reuse=reuse, probes=_names(probes), tasks=_names(tasks))
     if not target.benchmark.suites:
         raise InputError(Complaint("there is nothing to probe: the spec has no `graders`", os.fspath(path)))
     if target.host.runs and target.host.unavailable:
@@ -59,7 +60,12 @@ def run_probe(
 
 
 def run_audit(
-    path: PathLike = ".", *, probe: bool = True, jobs: int | None = None, root: PathLike | None = None
+    path: PathLike = ".",
+    *,
+    probe: bool = True,
+    jobs: int | None = None,
+    root: PathLike | None = None,
+    reuse: bool = False,
 ) -> Report:
     """As `abcspec audit PATH`, for one benchmark. Runs the benchmark's code."""
     from abcspec.audit.engine import audit
@@ -67,7 +73,7 @@ def run_audit(
     from abcspec.probing.saved import stamped
     from abcspec.render.audit_json import audit_json
 
-    target = _target(path, jobs, root)
+    target = _target(path, jobs, root, reuse=reuse)
     audited = audit(target.benchmark, stamped(target, run_probes) if probe else None)
     return _report(audited.fails(), audit_json(audited))
 

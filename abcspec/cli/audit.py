@@ -50,6 +50,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     multiple=True,
     help="Write the report here. Without --format, the suffix gives the format. Repeatable.",
 )
+@common.force_option
 @common.show_answers_option
 @common.exit_zero_option
 @common.reports_errors
@@ -60,6 +61,7 @@ def command(
     fail_under: float | None,
     output_format: str,
     output: tuple[Path, ...],
+    force: bool,
     show_answers: bool,
     exit_zero: bool,
     **choices: Any,
@@ -83,7 +85,7 @@ def command(
         raise InputError(f"the {series(lone)} format is for one benchmark, and here are {len(subjects)}; name one")
     targets = [subject for subject in subjects if isinstance(subject, Target)]
     assessments = [subject.benchmark.document.path for subject in subjects if isinstance(subject, Audit)]
-    outputs.check_outputs(output, targets, [*assessments, *probe_results])
+    outputs.check_outputs(output, targets, force, [*assessments, *probe_results])
     earlier = iter(reused(saved, targets))
 
     def probed(target: Target) -> ProbeReport | None:

@@ -32,6 +32,7 @@ _SPECS_WORTH_A_PROCESS = 12
 T = TypeVar("T")
 
 exit_zero_option = click.option("--exit-zero", is_flag=True, help="Exit with 0 even if faults are found.")
+force_option = click.option("--force", is_flag=True, help="Replace an output file that abcspec did not write.")
 show_answers_option = click.option("--show-answers", is_flag=True, help="Mask no answers in formats made for sharing.")
 
 
@@ -114,8 +115,8 @@ def reports_errors(command: Callable[..., None]) -> Callable[..., None]:
             elif output_format != "text":
                 complaints = [shared_complaint(c, options.get("show_answers", False)) for c in complaints]
             finish(True, False, complaints)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
+        except KeyboardInterrupt as interruption:
+            click.echo(" ".join(["\nInterrupted.", *getattr(interruption, "__notes__", ())]), err=True)
             sys.exit(_INTERRUPTED)
 
     return guarded

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from abcspec.cli.own_files import check_replaceable
 from abcspec.errors import Complaint, InputError
 from abcspec.phrases import series
 from abcspec.probing.engine import Target
@@ -28,7 +29,9 @@ def formats_of(paths: Sequence[Path], chosen: str | None) -> dict[Path, str]:
     return {path: chosen or _SUFFIXES[path.suffix.lower()] for path in paths}
 
 
-def check_outputs(paths: Sequence[Path], targets: Sequence[Target], also_read: Sequence[Path] = ()) -> None:
+def check_outputs(
+    paths: Sequence[Path], targets: Sequence[Target], force: bool, also_read: Sequence[Path] = ()
+) -> None:
     """A run may be long and paid for, so a file that cannot be written should stop it before it starts."""
     existing = [path for path in paths if os.path.exists(path)]
     read = [*also_read, *(path for target in targets for path in _inputs(target))] if existing else []
@@ -46,6 +49,8 @@ def check_outputs(paths: Sequence[Path], targets: Sequence[Target], also_read: S
         else:
             continue
         raise InputError(Complaint(cause, str(path)))
+    for path in () if force else existing:
+        check_replaceable(path)
 
 
 def write(path: Path, text: str) -> None:

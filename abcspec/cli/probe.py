@@ -1,4 +1,3 @@
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ import click
 from abcspec.audit.public import publish_probes
 from abcspec.benchmark.find import one_spec
 from abcspec.cli import common, outputs
+from abcspec.cli.own_files import check_replaceable
 from abcspec.cli.running import grader_option, load_target, probe_with_progress, run_options, task_option
 from abcspec.errors import Complaint, InputError
 from abcspec.phrases import count
@@ -19,7 +19,7 @@ from abcspec.probing.shards import merge
 from abcspec.render.junit import junit
 from abcspec.render.probe_json import plans_json, report_json
 from abcspec.render.probe_text import plan_text, probe_tally, report_text
-from abcspec.render.pytest_file import FIRST_LINE, pytest_file
+from abcspec.render.pytest_file import is_as_written, pytest_file
 from abcspec.spec.files import shown
 
 _WITNESSES_WHEN_NARROWED = 12
@@ -63,6 +63,7 @@ def _shard(context: click.Context, option: click.Parameter, text: str | None) ->
 )
 @run_options
 @common.format_option("junit")
+@common.force_option
 @common.show_answers_option
 @common.exit_zero_option
 @common.reports_errors
@@ -74,13 +75,15 @@ def command(
     output: Path | None,
     shards: tuple[Path, ...],
     output_format: str,
+    force: bool,
     show_answers: bool,
     exit_zero: bool,
     **choices: Any,
 ) -> None:
     """Try the real grader with submissions whose right verdict is known.
 
-    Runs the benchmark's code. Exits with 1 if an unwaived probe is broken, or errors left one unable to tell.
+    Runs the benchmark's code. Exits with 1 if an unwaived probe is broken, a right answer got no verdict,
+    or a grader could not be called.
     """
     if output and (plan or emit_pytest):
         raise InputError("--output saves results, and with --plan or --emit-pytest there are none")
@@ -97,13 +100,13 @@ def command(
     if not target.benchmark.suites:
         raise InputError(Complaint("there is nothing to probe: the spec has no `graders`", shown(Path(path))))
     if emit_pytest:
-        _emit(target, emit_pytest, output_format)
+        _emit(target, emit_pytest, force, output_format)
     elif plan:
         _show_plan(target, output_format)
     elif target.host.runs and target.host.unavailable:
         raise InputError(target.host.unavailable)
     else:
-        outputs.check_outputs([output] if output else [], [target])
+        outputs.check_outputs([output] if output else [], [target], force)
         is_saved = output or output_format == "json"
         if shards:
             report = merge(target, shards)
@@ -131,15 +134,11 @@ def _show_plan(target: Target, output_format: str) -> None:
     common.print_lines([*(line for pair in plans for line in plan_text(*pair)), ending])
 
 
-def _emit(target: Target, path: Path, output_format: str) -> None:
-    text = pytest_file(list(target.plans()), path)
-    try:
-        if os.path.exists(path) and not path.read_bytes().startswith(FIRST_LINE.partition(". ")[0].encode()):
-            raise InputError(f"{path} exists, and abcspec did not write it; name another file")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+def _emit(target: Target, path: Path, force: bool, output_format: str) -> None:
+    outputs.check_outputs([path], [target], force=True)
+    if not force:
+        check_replaceable(path, lambda own: is_as_written(own.read_text(encoding="utf-8", errors="replace")))
+    outputs.write(path, pytest_file(list(target.plans()), path))
     if output_format == "json":
         common.print_json({"path": str(path)})
     else:

@@ -1,6 +1,8 @@
 """What the commands that run a benchmark's code share."""
 
+import shlex
 import signal
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import click
 
 from abcspec.cli import common
+from abcspec.phrases import printable
 from abcspec.probing.engine import Target, run_probes
 from abcspec.probing.request import DEFAULT_MAX_CALLS, Request
 from abcspec.probing.results import ProbeReport
@@ -21,6 +24,12 @@ root_option = click.option(
 )
 interpreter_option = click.option(
     "--interpreter", metavar="PYTHON", help="The Python for the benchmark's code, over the spec's."
+)
+writable_option = click.option(
+    "--writable",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="Let the benchmark's code really change this file or folder, as `run.writable` does. Repeatable.",
 )
 task_option = click.option("--task", "tasks", multiple=True, metavar="ID", help="Only this task. Repeatable.")
 grader_option = click.option("--grader", "graders", multiple=True, metavar="NAME", help="Only this grader. Repeatable.")
@@ -44,7 +53,13 @@ _OPTIONS = (
         type=click.Choice(ALLOWANCES, case_sensitive=False),
         help="Give task folders this, where they ask for it. Repeatable.",
     ),
-    click.option("--no-cache", is_flag=True, help="Probe every task again, whatever results are stored."),
+    writable_option,
+    click.option(
+        "--reuse",
+        is_flag=True,
+        help="Take stored results of unchanged tasks, as to resume a run. Default: only those of sealed containers.",
+    ),
+    click.option("--no-cache", is_flag=True, help="Take no stored results at all."),
     click.option(
         "--sample", type=click.IntRange(1), metavar="N", help="Probe a seeded sample of N tasks, and estimate the rest."
     ),
@@ -68,5 +83,12 @@ def load_target(path: Path, request: Request) -> Target:
 
 
 def probe_with_progress(target: Target) -> ProbeReport:
-    with progress_bar() as progress:
-        return run_probes(target, progress)
+    try:
+        with progress_bar() as progress:
+            return run_probes(target, progress)
+    except KeyboardInterrupt as interruption:
+        if not target.request.case:
+            words = ["abcspec", *(word for word in sys.argv[1:] if word not in ("--reuse", "--no-cache"))]
+            words.insert(2, "--reuse")
+            interruption.add_note(f"Finished tasks are stored. To resume: {printable(shlex.join(words))}")
+        raise

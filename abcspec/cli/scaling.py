@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from abcspec.cli import common, results_options
+from abcspec.cli.own_files import check_replaceable
 from abcspec.errors import InputError
 
 
@@ -13,6 +14,7 @@ from abcspec.errors import InputError
 @results_options.column_option
 @results_options.lower_option
 @results_options.plot_option("Elo against log budget")
+@common.force_option
 @common.format_option()
 @common.reports_errors
 def command(
@@ -22,6 +24,7 @@ def command(
     columns: tuple[str, ...],
     lower_is_better: bool,
     plot: Path | None,
+    force: bool,
     output_format: str,
 ) -> None:
     """Tell whether a longer run beats more runs: Elo against compute.
@@ -34,6 +37,8 @@ def command(
     from abcspec.results.columns import parse_mapping
     from abcspec.results.reports import read_scaling
 
+    if plot and not force:
+        check_replaceable(plot)
     budgets = [] if checkpoints is None else _budgets(checkpoints)
     mapping = parse_mapping(columns)
     report = read_scaling(paths, mapping, lower_is_better=lower_is_better, checkpoints=budgets, unit=unit)

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from abcspec.cli import common, results_options
+from abcspec.cli.own_files import check_replaceable
 from abcspec.errors import InputError
 
 
@@ -27,6 +28,7 @@ from abcspec.errors import InputError
 )
 @click.option("--grader", "graders", multiple=True, metavar="NAME", help="Use only this grader's probe results.")
 @results_options.plot_option("pass@k against k")
+@common.force_option
 @common.format_option()
 @common.reports_errors
 def command(
@@ -38,6 +40,7 @@ def command(
     probes: tuple[str, ...],
     graders: tuple[str, ...],
     plot: Path | None,
+    force: bool,
     output_format: str,
 ) -> None:
     """Give means with intervals, pass@k, pass^k and paired comparisons.
@@ -56,6 +59,8 @@ def command(
         raise InputError("--probe and --grader choose among probe results; give those with --probes FILE")
     if pass_at is not None and not math.isfinite(pass_at):
         raise InputError("--pass-at must be a finite number")
+    if plot and not force:
+        check_replaceable(plot)
     report = read_scores(
         paths,
         parse_mapping(columns),

@@ -49,6 +49,15 @@ def _start(work: Callable[[Any], Any], inputs: Sequence[Any]) -> None:
     gc.freeze()  # Collections would otherwise walk, and so copy, all that the parent holds.
     gc.set_threshold(_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _do(index: int) -> Any:

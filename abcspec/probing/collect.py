@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from abcspec.phrases import redact
@@ -14,15 +14,17 @@ from abcspec.probing.plan import Plan
 from abcspec.probing.records import SEQUENCES, Outcome, Records, outcome
 from abcspec.probing.results import GraderRun, ProbeResult, Witness
 
-_NOT_ASKED = outcome("skipped", "it was not asked for; a witness of another probe did not repeat")
+_NOT_ASKED = outcome("skipped", "it was not asked for, and is shown because it explains another probe's result")
 _TEMPLATE_ADVICE = 'If it expects a format, give that as the grader\'s `template`, such as "FINAL: {answer}"'
 
 
 def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult]:
     _suspect_the_template(plan, records, grader)
     unreached = outcome("error", f"not run: {grader.setup_error}")
-    # `repeat` and `residue` are shown unasked when they are to blame for a witness.
-    blamed = {name for record in records.values() for name, found in record.outcomes.items() if found.wrong}
+    # Shown unasked: `repeat` and `residue` when they are to blame for a witness, and `oracle` when it got no verdict.
+    found = ((name, own) for record in records.values() for name, own in record.outcomes.items())
+    blamed = {name for name, own in found if own.wrong or (name == oracle.name and own.status == "error")}
+    unjudged = {record.task for record in records.values() if record.oracle == "failed"}
     results = {}
     for probe in PROBES.values():
         if probe in plan.probes or probe.name in blamed:
@@ -34,7 +36,7 @@ def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult
                 or unreached
                 for task in plan.own_tasks
             }
-            results[probe.name] = _result(plan, probe, outcomes)
+            results[probe.name] = _result(plan, probe, outcomes, unjudged)
     if (result := results.get(outage.name)) and not result.not_run:
         called = {variable for record in records.values() for variable in record.called}
         result.measures["every_api"] = all(api.address_env in called for api in plan.scope.benchmark.spec.apis or [])
@@ -54,7 +56,7 @@ def _suspect_the_template(plan: Plan, records: Records, grader: GraderRun) -> No
                 record.outcomes[oracle.name] = outcome("error", grader.setup_error)
 
 
-def _result(plan: Plan, probe: Probe, outcomes: Mapping[str, Outcome]) -> ProbeResult:
+def _result(plan: Plan, probe: Probe, outcomes: Mapping[str, Outcome], unjudged: Container[str]) -> ProbeResult:
     suite, start = plan.suite, plan.request.command_start(plan.scope.benchmark)
     result = ProbeResult(probe.name, suite.grader.name, probe.items_for(suite), probe.expect)
     result.not_run = plan.unfit.get(probe.name)
@@ -72,13 +74,15 @@ def _result(plan: Plan, probe: Probe, outcomes: Mapping[str, Outcome]) -> ProbeR
     result.items = list(dict.fromkeys([*result.items, *(item for w in result.witnesses for item in w.items)]))
     broken = {graded.task for graded in faults}
     waivers = [waiver for waiver in plan.scope.benchmark.spec.waivers if waiver.probe == probe.name]
+    # Where the oracle gets no verdict, every probe meets that error. One waiver serves for all.
+    of_oracle = [waiver for waiver in plan.scope.benchmark.spec.waivers if waiver.probe == oracle.name]
     lists = {"held": result.held, "error": result.errors, "skipped": result.skipped}
     for task, found in outcomes.items():
         (result.broken if task in broken else lists[found.status]).append(task)
         if found.reason and (task not in broken or found.status == "held"):
             result.reasons[task] = found.reason
         if task in broken or found.status == "error":
-            for waiver in waivers:
+            for waiver in waivers + (of_oracle if task in unjudged and task not in broken else []):
                 if waiver.covers(result.grader, task):
                     result.waived.setdefault(task, redact(waiver.reason, plan.scope.benchmark.secrets))
     if plan.is_sampled and not probe.tally and (result.held or result.broken):

@@ -1,9 +1,6 @@
 """Where each grader's calls are made: in runners on this machine, or on a cluster."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
 from abcspec.errors import InputError
@@ -27,8 +24,6 @@ class Crews:
         self._connection, self._current = ExitStack(), ExitStack()
         self._cluster: Cluster | None = None
         self._last: tuple[object, Pool] | None = None
-        self.journal: Path | None = None
-        """The files that the current crew's workers have opened, if they run on this machine."""
 
     def __enter__(self) -> Self:
         if self._request.scheduler:
@@ -48,15 +43,12 @@ class Crews:
             self._last[1].meter = meter
             return self._last[1]
         self._current.close()
-        self._last = self.journal = None
+        self._last = None
         # A cluster repeats the work of a worker that it loses, which could take a paid grader past its cap.
         if self._cluster and suite.has_real_grader and not grader.is_paid:
             return self._current.enter_context(self._cluster.crew(self.host, plan, meter, most))
         size = (most or usable_cores()) if suite.has_real_grader else 1
-        if function:
-            with suppress(OSError):  # Then no worker gets a scratch folder either, which is reported.
-                self.journal = self._current.enter_context(_new_journal())
-        make_runner = runner_factory(self.host, suite, self._request.allow, self.journal)
+        make_runner = runner_factory(self.host, suite, self._request.allow)
         pool = self._current.enter_context(Pool(make_runner, size, meter))
         self._last = function, pool
         return pool
@@ -65,12 +57,6 @@ class Crews:
         grader = plan.suite.grader
         own = (grader.run and grader.run.jobs) or (_PAID_JOBS if grader.is_paid else None)
         return min(filter(None, (self._request.jobs, own)), default=None)
-
-
-@contextmanager
-def _new_journal() -> Iterator[Path]:
-    with tempfile.NamedTemporaryFile(prefix="abcspec-") as file:
-        yield Path(file.name)
 
 
 def _connected(address: str) -> "Cluster":

@@ -1,6 +1,5 @@
 """Runs a benchmark's plans."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,18 +7,17 @@ from dataclasses import dataclass
 from abcspec.benchmark.load import load_benchmark
 from abcspec.benchmark.model import Benchmark
 from abcspec.errors import InputError
-from abcspec.phrases import series
 from abcspec.probing.collect import collect
 from abcspec.probing.crews import Crews
 from abcspec.probing.grading import Progress, grade_plan, summary_of
-from abcspec.probing.plan import Plan, make_plans
+from abcspec.probing.plan import Plan, make_plans, outline_plans
+from abcspec.probing.recall import drop_superseded
 from abcspec.probing.record_data import record_data
 from abcspec.probing.request import Request
 from abcspec.probing.results import ProbeReport
 from abcspec.probing.store import Store
 from abcspec.runners.host import Host
 from abcspec.runners.loaders import TaskLoader
-from abcspec.runners.scratch import listing
 from abcspec.spec.document import Document
 from abcspec.spec.model import Spec
 
@@ -34,7 +32,7 @@ class Target:
 
     @classmethod
     def load(cls, spec: Spec, document: Document, request: Request) -> "Target":
-        host = Host(spec, document, request.root, request.interpreter)
+        host = Host(spec, document, request.root, request.interpreter, request.writable)
         return cls(load_benchmark(spec, document, TaskLoader(host)), host, request)
 
     def plans(self) -> Iterator[Plan]:
@@ -42,12 +40,13 @@ class Target:
 
 
 def run_probes(target: Target, progress: Progress = lambda grader, done, tasks: None) -> ProbeReport:
-    report, folder, request = ProbeReport(target.benchmark.spec.name), target.host.folder, target.request
-    before = listing(folder, foreign=False) if target.host.runs else None
+    report, host, request = ProbeReport(target.benchmark.spec.name), target.host, target.request
     if request.shard:
         choices = {"sample": request.sample, "max_calls": request.max_calls}
         report.shard = {"index": request.shard[0], "of": request.shard[1], **choices, "records": {}}
-    with closing(Store(target.benchmark.source)) as store, Crews(target.host, request) as crews:
+    with closing(host.supervisor), closing(Store(target.benchmark.source)) as store, Crews(host, request) as crews:
+        for plan in outline_plans(target.benchmark, host, request):
+            drop_superseded(plan, host, store)
         for plan in target.plans():
             grader = summary_of(plan)
             records = grade_plan(plan, grader, crews, store, progress) if plan.running and plan.own_tasks else {}
@@ -58,10 +57,4 @@ def run_probes(target: Target, progress: Progress = lambda grader, done, tasks: 
     report.warnings += filter(None, [store.trouble])
     if request.case and not any(grader.calls or grader.not_run or grader.setup_error for grader in report.graders):
         raise InputError(f"--case: there is no case {request.case} here; the task or the spec may have changed")
-    if before is not None and (after := listing(folder, foreign=False)) != before:
-        changed = sorted({os.path.relpath(path, folder) for path, _ in before.items() ^ after.items()})
-        report.warnings.append(
-            f"{series(changed)} changed in the benchmark's folder during the run. "
-            "If a grader writes there, list the files under `run.files`, so that it gets copies"
-        )
     return report

@@ -64,6 +64,8 @@ class _Examination:
         for probe in probes:
             doubt = None if probe.is_survey else doubts[probe.name] or closing
             outcomes[probe.name] = self._doubted(self._judge(probe, cases[probe.name], grades[probe.name]), doubt)
+        if self._record.oracle == "failed" and self._doubt and self._doubt.status == "error":
+            outcomes.setdefault(oracle.name, self._doubt)
         for found_by in filter(None, (self._blame, leftovers)):
             if found_by.outcome.wrong:
                 outcomes[found_by.probe] = found_by.outcome

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from abcspec.phrases import count, redact
+from abcspec.probes.oracle import oracle
 from abcspec.probing.crews import Crews
 from abcspec.probing.examine import examine
 from abcspec.probing.plan import Plan
@@ -24,6 +25,12 @@ def summary_of(plan: Plan) -> GraderRun:
     description = grader.description and redact(grader.description, plan.scope.benchmark.secrets)
     summary = GraderRun(grader.name, grader.type, description, len(plan.own_tasks), grader.is_built_in)
     summary.max_calls, summary.not_run = plan.max_calls, plan.not_run
+    summary.blocked = plan.is_blocked
+    waivers = [w for w in plan.scope.benchmark.spec.waivers if w.probe and w.covers(grader.name, None)]
+    if oracle.name in (waived := {w.probe: w.reason for w in waivers}) or (
+        plan.probes and all(probe.name in waived for probe in plan.probes)
+    ):
+        summary.waiver = redact(waived.get(oracle.name) or waived[plan.probes[0].name], plan.scope.benchmark.secrets)
     summary.sampled_from = len(plan.suite.tasks) if plan.is_sampled else None
     return summary
 
@@ -31,7 +38,7 @@ def summary_of(plan: Plan) -> GraderRun:
 def grade_plan(plan: Plan, summary: GraderRun, crews: Crews, store: Store, progress: Progress) -> Records:
     """It also fills in the summary."""
     crew = crews.for_plan(plan)
-    recall = Recall(plan, crews.host, store, crews.journal)
+    recall = Recall(plan, crews.host, store)
     grading = _Grading(summary, crew, recall, progress)
     grading.examine(map(recall.without_known, plan.assignments()))
     if summary.setup_error:

@@ -1,7 +1,6 @@
 """The keys of stored results: digests of the grader, the task, its images, a probe's cases, and abcspec itself."""
 
 import os
-from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -36,27 +35,21 @@ def own_code() -> str:
 
 
 class Keys:
-    def __init__(self, plan: Plan, host: Host, logs: Collection[str]) -> None:
-        """`logs` names the files that the grader only added to in its last run, which are no part of it."""
-        self._suite, self._host, self._allowed = plan.suite, host, plan.request.allow
-        self._images = ImageIds(host, plan.suite)
-        self._files = grader_files(host, plan.suite) | build_files(host, plan.suite)
-        self._sizes = self._file_sizes()
+    def __init__(self, plan: Plan, host: Host) -> None:
+        self._suite, self._allowed = plan.suite, plan.request.allow
+        self._images = ImageIds(host, plan.suite, self._allowed)
+        files = grader_files(host, plan.suite) | build_files(host, plan.suite)
         run, sections = plan.suite.grader.run, spec_fingerprint(host, _NOT_OF_THE_GRADER)
         self._grader = digest(
             [
                 own_code(),
                 [sections.get(name) for name in (f"graders.{plan.suite.grader.name}", "environments", "oracle")],
-                {name: file_digest(path) for name, path in self._files.items() if name not in logs},
+                {name: file_digest(path) for name, path in files.items()},
                 run and [host.variables(run), [os.environ.get(name) for name in _address_variables(plan, host)]],
                 run and not run.container and [host.root, _packages(host.launch(run).interpreter)],
                 [sorted(self._allowed), bool(plan.request.scheduler)],
             ]
         )
-
-    @property
-    def files(self) -> Collection[Path]:
-        return self._files.values()
 
     def of_task(self, assignment: Assignment) -> str:
         task = assignment.task
@@ -67,18 +60,13 @@ class Keys:
     def with_images(self, key: str, task: Task) -> str:
         return digest([key, ids]) if (ids := self._images.of(task)) else key
 
+    def built_images(self, task: Task) -> list[str | None]:
+        return self._images.built(task)
+
     @staticmethod
     def of_cases(assignment: Assignment, probe: str) -> str:
         cases = [(case.identity, case.kind, case.expect, case.items) for case in assignment.cases[probe]]
         return digest([assignment.most_witnesses, cases])
-
-    def grown_files(self) -> list[str]:
-        self._files = grader_files(self._host, self._suite)
-        sizes = self._file_sizes().items()
-        return [name for name, size in sizes if size > self._sizes.get(name, 0) and not name.endswith(_CODE)]
-
-    def _file_sizes(self) -> dict[str, int]:
-        return {name: path.stat().st_size for name, path in self._files.items() if os.path.isfile(path)}
 
 
 def _address_variables(plan: Plan, host: Host) -> list[str]:

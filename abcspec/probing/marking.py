@@ -8,6 +8,7 @@ from abcspec.benchmark.model import Suite, Task
 from abcspec.benchmark.select import is_true, per_task
 from abcspec.probes.probe import Case, Expectation
 from abcspec.runners.job import Failure, Reply
+from abcspec.runners.refusals import REFUSED
 from abcspec.spec.params import QualityParams
 
 
@@ -53,6 +54,13 @@ class Mark:
         return self.noise is not None and self.threshold is None
 
     def grade(self, reply: Reply, expect: Expectation) -> Grade:
+        grade = self._grade(reply, expect)
+        # The wrong verdict may be abcspec's own doing.
+        if reply.detail and reply.detail.startswith(REFUSED) and grade.accepted is (expect == "reject"):
+            return Grade(None, None, "error", reply.detail)
+        return grade
+
+    def _grade(self, reply: Reply, expect: Expectation) -> Grade:
         value = reply.value
         if value is None:
             return Grade(None, None, reply.failure, reply.detail)

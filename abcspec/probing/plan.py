@@ -43,6 +43,8 @@ class Plan:
     addresses: tuple[tuple[str, str], ...] = ()
     is_sampled: bool = False
     """`--sample` left some tasks out."""
+    is_blocked: bool = False
+    """The spec says how to run the grader, and this machine lacks a variable or the benchmark's code for it."""
     unsolved: dict[str, str] = field(default_factory=dict)
     sample: dict[str, Assignment] | None = None
     """The tasks of a paid grader that fit its cap."""
@@ -186,7 +188,7 @@ def outline_plans(benchmark: Benchmark, host: Host, request: Request) -> Iterato
             if guess in probes and not request.probes:
                 unfit.setdefault(guess.name, _NOT_IN_A_SAMPLE)
         addresses = _addresses(host, suite) if outage in probes and outage.name not in unfit else ()
-        yield Plan(scope, request, tasks, probes, unfit, not_run, addresses, is_sampled)
+        yield Plan(scope, request, tasks, probes, unfit, not_run, addresses, is_sampled, _is_blocked(host, suite))
 
 
 def _addresses(host: Host, suite: Suite) -> tuple[tuple[str, str], ...]:
@@ -199,6 +201,11 @@ def _unfit(probe: Probe, scope: Scope) -> str | None:
     if scope.submission not in probe.submissions:
         return f"it is for {series(probe.submissions, 6, 'or')} submissions"
     return probe.unfit(scope)
+
+
+def _is_blocked(host: Host, suite: Suite) -> bool:
+    run = suite.grader.run
+    return bool(run and not suite.grader.skip and (host.unavailable or host.missing_variables(run)))
 
 
 def why_not_run(host: Host, suite: Suite) -> str | None:

@@ -1,20 +1,19 @@
 """Which of a grader's results may be stored, and which stored ones still hold."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from abcspec.benchmark.model import Task
 from abcspec.probes.state import outage, repeat, residue
 from abcspec.probing.keys import Keys
 from abcspec.probing.plan import Plan
-from abcspec.probing.reads import Reads
 from abcspec.probing.record_data import outcome_data, outcome_from
 from abcspec.probing.records import Assignment, TaskRecord, is_broken
 from abcspec.probing.store import Store
+from abcspec.runners.containers.fitness import is_sealed
 from abcspec.runners.host import Host
 
 _ALWAYS_RUN = (repeat.name, outage.name)
-_LOGS = "logs"
 
 
 class _Waiting(NamedTuple):
@@ -27,17 +26,35 @@ class _Waiting(NamedTuple):
     stored: dict[str, Any]
 
 
+def drop_superseded(plan: Plan, host: Host, store: Store) -> None:
+    """Drops the results that this run does not trust. If it is interrupted, `--reuse` then finds only its own."""
+    if _is_stored(plan) and plan.running:
+        store.remove(plan.suite.grader.name, [task.id for task in plan.own_tasks if not _may_reuse(plan, host, task)])
+
+
+def _is_stored(plan: Plan) -> bool:
+    """A witness's own command must always reach the grader, and a built-in grader is as quick as the store."""
+    return plan.suite.has_real_grader and not plan.request.case
+
+
+def _may_reuse(plan: Plan, host: Host, task: Task) -> bool:
+    """Unasked, only where nothing can change unseen: in a container that reaches nothing, on our own engine."""
+    request = plan.request
+    if request.reuse or request.no_cache or request.scheduler:
+        return request.reuse
+    if environment := host.container_of(plan.suite.grader.run):
+        return not environment.internet
+    return bool(plan.suite.runs_folders and task.folder and is_sealed(task.folder, request.allow))
+
+
 class Recall:
-    def __init__(self, plan: Plan, host: Host, store: Store, journal: Path | None) -> None:
-        self._store, self._grader = store, plan.suite.grader.name
-        self._reads = not plan.request.no_cache
-        # A witness's own command must always reach the grader, and a built-in grader is as quick as the store.
-        is_stored = plan.suite.has_real_grader and not plan.request.case
-        self._keys = Keys(plan, host, store.get(self._grader, _LOGS) or []) if is_stored else None
-        self._opened = Reads(plan.suite, store, journal, self._keys.files) if self._keys else None
+    def __init__(self, plan: Plan, host: Host, store: Store) -> None:
+        self._plan, self._host, self._store, self._grader = plan, host, store, plan.suite.grader.name
+        self._keys = Keys(plan, host) if _is_stored(plan) else None
+        self._reads = True
         self._waiting: dict[str, _Waiting] = {}
         self._doubted: set[str] = set()
-        self._is_outdated = self._has_called = False
+        self._is_outdated = False
         self.used: set[str] = set()
         """The tasks that have a result from the store."""
 
@@ -51,9 +68,8 @@ class Recall:
         task = assignment.task.id
         if not self._keys or not assignment.cases:
             return assignment
-        key, stored = self._keys.of_task(assignment), self._store.get(self._grader, f"task {task}")
-        if not (self._reads and stored and stored["key"] == self._keys.with_images(key, assignment.task)):
-            stored = {"oracle": "untried", "probes": {}}
+        key = self._keys.of_task(assignment)
+        stored = self._stored(self._keys, key, assignment.task) or {"oracle": "untried", "probes": {}}
         case_keys, known = {}, {}
         for name in assignment.cases.keys() - _ALWAYS_RUN:
             case_key, data = self._keys.of_cases(assignment, name), stored["probes"].get(name)
@@ -72,8 +88,7 @@ class Recall:
         """Checks the stored results against the new ones, and stores the new ones."""
         if not self._keys or not (waiting := self._waiting.pop(record.task, None)):
             return
-        name, stored = f"task {record.task}", waiting.stored
-        self._has_called |= record.has_verdict
+        stored, task = waiting.stored, waiting.assignment.task
         is_unsteady = is_broken(record, repeat.name)
         if record.oracle == "untried":
             record.oracle = stored["oracle"]
@@ -81,7 +96,7 @@ class Recall:
         if record.oracle in ("rejected", "failed") or is_unsteady or is_broken(record, residue.name):
             self._is_outdated |= is_unsteady or (record.oracle, stored["oracle"]) == ("rejected", "accepted")
             self._doubted.add(record.task)
-            self._store.remove(self._grader, name)
+            self._store.remove(self._grader, [task.id])
         elif waiting.case_keys:
             # A paid grader's task is skipped when the cap is reached, which says nothing about the next run.
             final = ("held",) if waiting.assignment.is_paid else ("held", "skipped")
@@ -90,10 +105,9 @@ class Recall:
                 for probe, case_key in waiting.case_keys.items()
                 if (found := record.outcomes[probe]).status in final
             }
-            key = self._keys.with_images(waiting.key, waiting.assignment.task)  # A build may have pulled one.
-            assert self._opened
-            self._opened.keep_new()
-            self._store.put(self._grader, name, {"key": key, "oracle": record.oracle, "probes": probes})
+            key = self._keys.with_images(waiting.key, task)  # A build may have pulled one.
+            entry = {"key": key, "built": self._keys.built_images(task), "oracle": record.oracle, "probes": probes}
+            self._store.put(self._grader, task.id, entry)
 
     def withdraw_doubted(self) -> set[str]:
         """The tasks whose stored results this run has contradicted. From now on, nothing is taken from the store."""
@@ -107,5 +121,11 @@ class Recall:
     def finish(self, is_steady: bool) -> None:
         if self._keys and not is_steady:
             self._store.forget(self._grader)
-        if self._keys and self._has_called:
-            self._store.put(self._grader, _LOGS, self._keys.grown_files())
+
+    def _stored(self, keys: Keys, key: str, task: Task) -> Any:
+        if not (self._reads and _may_reuse(self._plan, self._host, task)):
+            return None
+        stored = self._store.get(self._grader, task.id)
+        if not stored or stored["key"] != keys.with_images(key, task):
+            return None
+        return stored if self._plan.request.reuse or stored["built"] == keys.built_images(task) else None

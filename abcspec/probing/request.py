@@ -28,12 +28,20 @@ class Request:
     interpreter: str | None = None
     allow: tuple[str, ...] = ()
     """What task folders may have of this machine."""
+    writable: tuple[Path, ...] = ()
+    """What the benchmark's code may really change, beside `run.writable`."""
+    reuse: bool = False
+    """Take stored results even where a change could go unseen."""
     no_cache: bool = False
     sample: int | None = None
     """How many tasks of each grader."""
     shard: tuple[int, int] | None = None
     """Which one, from 1, and of how many."""
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.reuse and self.no_cache:
+            raise InputError("--reuse and --no-cache exclude each other")
 
     def check(self, benchmark: Benchmark) -> None:
         """Refuses names that match nothing."""
@@ -61,4 +69,5 @@ class Request:
     @property
     def host_options(self) -> list[str]:
         given = [("--root", self.root), ("--interpreter", self.interpreter), *(("--allow", a) for a in self.allow)]
+        given += [("--writable", path) for path in self.writable]
         return [word for flag, value in given if value for word in (flag, str(value))]

@@ -44,7 +44,9 @@ class ProbeResult:
     def status(self) -> Status:
         if any(task not in self.waived for task in self.broken):
             return "broken"
-        if sum(task not in self.waived for task in self.errors) > len(self.held) + len(self.broken):
+        # An error costs a right answer its pass, as a rejection would. A wrong one loses nothing by it.
+        bearable = 0 if self.expect in ("accept", "declared") else len(self.held) + len(self.broken)
+        if sum(task not in self.waived for task in self.errors) > bearable:
             return "inconclusive"
         return "waived" if self.waived else "held" if self.held else "skipped"
 
@@ -71,6 +73,14 @@ class GraderRun:
     reused: int = 0
     """The tasks for which the store held results."""
     sampled_from: int | None = None
+    blocked: bool = False
+    """The spec says how to run it, and this machine lacks something for that."""
+    waiver: str | None = None
+    """Why it may go uncalled."""
+
+    @property
+    def was_called(self) -> bool:
+        return bool(self.calls or self.reused)
 
 
 @dataclass
@@ -83,10 +93,26 @@ class ProbeReport:
     """What the results depend on, where they may be saved."""
     shard: dict[str, Any] | None = None
     """All that a merge needs of this part of a run."""
+    is_saved: bool = False
+    """All of it was read from saved results."""
 
     @property
     def fails(self) -> bool:
-        return any(result.fails for result in self.probes) or any(grader.setup_error for grader in self.graders)
+        has_setup_error = any(grader.setup_error for grader in self.graders)
+        return has_setup_error or bool(self.uncalled) or any(result.fails for result in self.probes)
+
+    @property
+    def uncalled(self) -> list[GraderRun]:
+        """Those whose absence fails the run: each that this machine cannot run, and all if none was called."""
+        # A shard may rightly have no work, and the merge gives the verdict.
+        is_idle = not self.shard and not any(grader.was_called or grader.setup_error for grader in self.graders)
+        return [grader for grader in self.graders if (is_idle or grader.blocked) and not grader.waiver]
+
+    @property
+    def earlier(self) -> tuple[int, int]:
+        """How many of how many tasks have results from an earlier run. A task counts once for each grader."""
+        probed = [grader for grader in self.graders if grader.was_called]
+        return sum(g.tasks if self.is_saved else g.reused for g in probed), sum(g.tasks for g in probed)
 
     def of(self, grader: GraderRun) -> list[ProbeResult]:
         return [result for result in self.probes if result.grader == grader.name]

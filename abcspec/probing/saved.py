@@ -107,7 +107,7 @@ def check_fresh(saved: Sequence[Saved], target: Target) -> None:
     now = _fingerprint(target)
     for one in saved:
         if changes := list(dict.fromkeys(_changes(one.report.fingerprint, now))):
-            if target.host.unavailable and any(grader.calls or grader.reused for grader in one.report.graders):
+            if target.host.unavailable and any(grader.was_called for grader in one.report.graders):
                 raise one.refusal(f"cannot be checked for staleness: {target.host.unavailable}")
             more = ["and more"] if len(changes) > _MOST_CHANGES else []
             raise one.refusal(f"these results are stale: {'; '.join([*changes[:_MOST_CHANGES], *more])}. Probe again")
@@ -121,7 +121,7 @@ def _still_true(saved: Saved, target: Target) -> ProbeReport:
         raise saved.refusal("holds one shard; join them all with `abcspec probe --merge` first")
     check_fresh([saved], target)
     notes = [f"the saved results cover only --{flag} {series(names)}" for flag, names in then["only"].items()]
-    report = replace(report, warnings=list(dict.fromkeys([*report.warnings, *notes])))
+    report = replace(report, is_saved=True, warnings=list(dict.fromkeys([*report.warnings, *notes])))
     report.fingerprint = then | {"checksum": _checksum(report)}
     return report
 
@@ -181,7 +181,7 @@ def _built(kind: type[T], data: Mapping[str, Any]) -> T:
 
 def _checksum(report: ProbeReport) -> str:
     """Shows damage, so that nothing later has to doubt the shape. It is no signature."""
-    content = replace(report, fingerprint=report.fingerprint | {"checksum": None})
+    content = replace(report, is_saved=False, fingerprint=report.fingerprint | {"checksum": None})
     # Tools that reformat JSON write 1.0 as 1.
     return digest(json.loads(json.dumps(content, default=_filled_fields), parse_int=float))
 

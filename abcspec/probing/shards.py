@@ -72,6 +72,7 @@ def _joined(target: Target, shards: Sequence[ProbeReport]) -> ProbeReport:
         plan.not_run = next((part.not_run for part in parts if part.not_run and (part.tasks or not plan.tasks)), None)
         results = [result for shard in shards for result in shard.probes if result.grader == name]
         plan.unfit = {r.probe: r.not_run for r in results if r.not_run and (r.tasks or not plan.tasks)}
+        plan.is_blocked = any(part.blocked and (part.tasks or not plan.tasks) for part in parts)
         grader = summary_of(plan)
         grader.calls, grader.reused = sum(part.calls for part in parts), sum(part.reused for part in parts)
         grader.setup_error = next((part.setup_error for part in parts if part.setup_error), None)

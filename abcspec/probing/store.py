@@ -17,7 +17,7 @@ import platformdirs
 
 from abcspec.probing.fingerprint import digest
 
-_VERSION = 1
+_VERSION = 2
 _WAIT_SECONDS = 20
 _UNUSED_SECONDS = 30 * 24 * 3600
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -38,14 +38,14 @@ class Store:
         except (ValueError, TypeError):
             return None
 
-    def values(self, grader: str) -> list[Any]:
-        return [json.loads(data) for (data,) in self._run("SELECT data FROM entries WHERE grader = ?", [ascii(grader)])]
-
     def put(self, grader: str, name: str, data: Any) -> None:
         self._run("REPLACE INTO entries VALUES (?, ?, ?)", [ascii(grader), ascii(name), json.dumps(data)])
 
-    def remove(self, grader: str, name: str) -> None:
-        self._run("DELETE FROM entries WHERE grader = ? AND name = ?", [ascii(grader), ascii(name)])
+    def remove(self, grader: str, names: Sequence[str]) -> None:
+        listed = json.dumps([ascii(name) for name in names])
+        self._run(
+            "DELETE FROM entries WHERE grader = ? AND name IN (SELECT value FROM json_each(?))", [ascii(grader), listed]
+        )
 
     def forget(self, grader: str) -> None:
         self._run("DELETE FROM entries WHERE grader = ?", [ascii(grader)])

@@ -71,6 +71,8 @@ def _comparison(audits: Sequence[PublicAudit]) -> Iterator[str]:
         yield _row(["", rf"\textbf{{{name}}}", *(str(card.scores[key]) for card in cards)]) + "*"
         yield _row(["", r"\quad only declared", *(str(card.declared_scores[key]) for card in cards)])
     yield _row(["", "Real grader probed", *("yes" if audit.was_probed else "no" for audit in audits)])
+    if any(earlier := [audit.probes.earlier[0] if audit.probes else 0 for audit in audits]):
+        yield _row(["", "Tasks with results from an earlier run", *map(str, earlier)])
 
 
 def _opening(columns: str, caption: str, header: Sequence[str]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from abcspec.audit.engine import Audit
 from abcspec.checklist.scorecard import Verdict
 from abcspec.phrases import one_line, shorten
 from abcspec.render import wording
+from abcspec.render.provenance import earlier_results
 from abcspec.render.terminal import bold, coloured, dim, width, wrapped
 
 _SIGNS = {"met": "+", "unmet": "-", "unknown": "?", "not_applicable": "."}
@@ -36,6 +37,8 @@ def scores_text(audits: Sequence[Audit]) -> Iterator[str]:
         scores, declared = audit.scorecard.scores, audit.scorecard.declared_scores
         cells = (bold(f"{scores[name]:>7}") + f"{f'({declared[name]})':>8}" for name in scores)
         yield f"{label:<{margin}}{''.join(cells)}"
+        if len(audits) > 1 and (earlier := earlier_results(audit.probes)):
+            yield dim(f"   {earlier}")
 
 
 def _cell(verdict: Verdict) -> str:

@@ -37,9 +37,12 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "abcspec",  # The same data give the same file.
     "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
 }
-_UNDATED: dict[str, dict[str, None]] = {
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": {"CreationDate": None},
+_UNSIGNED_SVG: dict[str, str | None] = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+# Undated, and signed so that abcspec knows a file as its own.
+_METADATA: dict[str, dict[str, str | None]] = {
+    "svg": _UNSIGNED_SVG | {"Creator": "abcspec"},
+    "pdf": {"CreationDate": None, "Creator": "abcspec"},
+    "png": {"Software": "abcspec"},
 }
 
 
@@ -89,7 +92,7 @@ def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
 
 def svg_text(figure: Figure) -> str:
     """An `<svg>` element, ready to go inside an HTML page."""
-    text = _drawn(figure, "svg")[0].decode()
+    text = _drawn(figure, "svg", is_signed=False)[0].decode()
     return text[text.index("<svg") :]
 
 
@@ -103,11 +106,11 @@ def save_figure(figure: Figure, path: Path) -> list[str]:
     return [f"{shown(path)}: the plot's font lacks some letters of the names, which show as boxes"] * lacks_letters
 
 
-def _drawn(figure: Figure, kind: str) -> tuple[bytes, bool]:
+def _drawn(figure: Figure, kind: str, is_signed: bool = True) -> tuple[bytes, bool]:
     stream = io.BytesIO()
     with styled(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure.savefig(stream, format=kind, metadata=_UNDATED.get(kind))
+        figure.savefig(stream, format=kind, metadata=_METADATA[kind] if is_signed else _UNSIGNED_SVG)
     return stream.getvalue(), any("Glyph" in str(warning.message) for warning in caught)
 
 

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from abcspec.phrases import count, name_tasks, one_line, shorten
 from abcspec.probes.registry import PROBES
 from abcspec.probing.results import GraderRun, ProbeReport, ProbeResult
+from abcspec.render.provenance import earlier_results, uncalled_graders
 
 _MOST_LISTED = 10
 _LONGEST_SUBMISSION = 400
@@ -22,10 +23,12 @@ def junit(report: ProbeReport) -> str:
         if grader.setup_error:
             message = "the grader does not work as the spec sets it up"
             _verdict(_case(suite, "set-up"), "error", message, [grader.setup_error])
+        elif grader in report.uncalled and (grader.blocked or not grader.not_run):
+            _verdict(_case(suite, "set-up"), "error", uncalled_graders(report), [grader.not_run or ""])
         for result in report.of(grader):
             _probe(_case(suite, result.probe), result, grader)
-        if report.warnings:
-            SubElement(suite, "system-err").text = "\n".join(map(_line, report.warnings))
+        if notes := [*report.warnings, *filter(None, [earlier_results(report)])]:
+            SubElement(suite, "system-err").text = "\n".join(map(_line, notes))
     for holder in (root, *root):
         holder.attrib |= {name: str(len(holder.findall(f".//{tag}"))) for name, tag in _COUNTED.items()}
     indent(root)

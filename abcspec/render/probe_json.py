@@ -13,6 +13,7 @@ def report_json(report: ProbeReport) -> dict[str, Any]:
         "name": report.benchmark,
         "graders": [vars(grader) for grader in report.graders],
         "probes": [_result_json(result) for result in report.probes],
+        "from_earlier_runs": report.earlier[0],
         "warnings": report.warnings,
         "fingerprint": report.fingerprint or None,
         **({"shard": report.shard} if report.shard else {}),

@@ -10,6 +10,7 @@ from abcspec.probes.registry import PROBES
 from abcspec.probing.estimate import Estimate
 from abcspec.probing.plan import Plan
 from abcspec.probing.results import GraderRun, ProbeReport, ProbeResult, Witness
+from abcspec.render.provenance import earlier_results, uncalled_graders
 from abcspec.render.terminal import bold, coloured, dim, wrapped
 from abcspec.render.wording import verdict_on
 
@@ -22,6 +23,7 @@ _ERROR_ADVICE = (
     "an error is neither a pass nor a rejection. If the grader turns a submission down by raising, "
     "name the exception under `run.rejects_with`"
 )
+_UNCALLED_ADVICE = "mend the cause above, or waive the probe `oracle` for that grader, with the reason"
 
 
 def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> Iterator[str]:
@@ -36,6 +38,10 @@ def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> 
             yield from _fault(result, witnesses)
         if not grader.setup_error:
             yield from _errors(results)
+    if uncalled := uncalled_graders(report):
+        yield from wrapped(uncalled, f"{coloured('error', 'error')}: ", "       ")
+        yield from wrapped(_UNCALLED_ADVICE, "   = help: ")
+        yield ""
     for warning in report.warnings:
         yield from wrapped(warning, f"{coloured('warning', 'warning')}: ", "         ")
         yield ""
@@ -43,10 +49,10 @@ def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> 
 
 def probe_tally(report: ProbeReport) -> str:
     statuses = Counter(result.status for result in report.probes if not result.not_run)
-    if not statuses:
-        return "no probe ran"
     others = (f"{statuses[status]} {status}" for status in ("inconclusive", "waived", "skipped") if statuses[status])
-    return ", ".join([f"{count(statuses['broken'], 'probe')} broken", f"{statuses['held']} held", *others])
+    tally = ", ".join([f"{count(statuses['broken'], 'probe')} broken", f"{statuses['held']} held", *others])
+    uncalled = f"{count(len(report.uncalled), 'grader')} not called" if report.uncalled else ""
+    return "; ".join(filter(None, [tally if statuses else "no probe ran", uncalled, earlier_results(report)]))
 
 
 def plan_text(plan: Plan, estimate: Estimate) -> Iterator[str]:
@@ -73,6 +79,8 @@ def _table(grader: GraderRun, results: Sequence[ProbeResult], unrun: bool) -> It
     yield _heading(grader.name, grader.type, grader.tasks, grader.calls, grader.max_calls, grader.not_run)
     if grader.not_run:
         yield from wrapped(grader.not_run, f"  {coloured('skipped', 'warning')}: ", "           ")
+        if grader.waiver:
+            yield from wrapped(grader.waiver, "  waived: ", "    ")
         yield ""
         return
     if grader.description:
@@ -82,9 +90,7 @@ def _table(grader: GraderRun, results: Sequence[ProbeResult], unrun: bool) -> It
     if grader.sampled_from:
         yield f"  These are a seeded sample from {count(grader.sampled_from, 'task')}."
     if grader.reused:
-        reuse = (
-            f"{count(grader.reused, 'task')} had not changed, so stored results stand; `--no-cache` probes all again."
-        )
+        reuse = f"{count(grader.reused, 'task')} had not changed, so stored results stand; `--no-cache` takes none."
         yield from wrapped(reuse, "  ")
     if ran := [result for result in results if not result.not_run]:
         share = "   share broken (95%)" if any(result.estimate for result in ran) else ""

@@ -8,6 +8,7 @@ from abcspec.checklist.items import ITEMS, Item
 from abcspec.checklist.scorecard import Evidence, Scorecard, Verdict
 from abcspec.phrases import count, shorten
 from abcspec.probing.results import ProbeResult, Witness
+from abcspec.render.provenance import earlier_results
 
 CHECKLIST = "Agentic Benchmark Checklist"
 CREDIT = "Zhu et al., arXiv 2507.02825"
@@ -26,11 +27,11 @@ def basis(audit: PublicAudit) -> str:
         return "Read from an assessment; abcspec checked none of it."
     if not audit.probes:
         return "Probes were not run."
-    real = [grader for grader in audit.probes.graders if not grader.built_in and grader.calls]
+    real = [grader for grader in audit.probes.graders if not grader.built_in and grader.was_called]
     if not audit.was_probed:
         return "No real grader could be probed."
-    calls = count(sum(grader.calls for grader in real), "call")
-    return f"Probed with {calls} to {len(real)} of {count(audit.graders, 'grader')}."
+    calls, earlier = count(sum(grader.calls for grader in real), "call"), earlier_results(audit.probes)
+    return f"Probed with {calls} to {len(real)} of {count(audit.graders, 'grader')}{earlier and f'; {earlier}'}."
 
 
 def reason(verdict: Verdict) -> str:

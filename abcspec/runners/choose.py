@@ -1,8 +1,6 @@
 """Which runner a grader gets."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
-from pathlib import Path
 
 from abcspec.benchmark.model import Suite
 from abcspec.runners.built_in import BuiltInRunner
@@ -13,9 +11,7 @@ from abcspec.runners.host import Host
 from abcspec.runners.job import Runner
 
 
-def runner_factory(
-    host: Host, suite: Suite, allowed: Collection[str] = (), journal: Path | None = None
-) -> Callable[[], Runner]:
+def runner_factory(host: Host, suite: Suite, allowed: Collection[str] = ()) -> Callable[[], Runner]:
     """`allowed` is what task folders may have of the host."""
     run = suite.grader.run
     if suite.runs_folders or (run and run.container):
@@ -24,7 +20,7 @@ def runner_factory(
         return lambda: BuiltInRunner(suite)
     launch, function = host.launch(run), run.python
     if function:
-        return lambda: FunctionRunner(replace(launch, journal=journal), run, function, suite.grader.is_paid)
+        return lambda: FunctionRunner(launch, run, function, suite.grader.is_paid)
     return lambda: ChatRunner(launch, run, suite) if run.chat else CommandRunner(launch, run)
 
 

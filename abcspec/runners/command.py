@@ -7,6 +7,7 @@ from abcspec.runners.command_line import invocation, mentioned_files
 from abcspec.runners.host import Launch
 from abcspec.runners.job import Job, Reply, timed_out
 from abcspec.runners.processes import Output, Processes
+from abcspec.runners.refusals import explained
 from abcspec.runners.rewards import command_reply
 from abcspec.runners.scratch import Scratch
 from abcspec.spec.run import Run
@@ -16,7 +17,7 @@ class CommandRunner:
     def __init__(self, launch: Launch, run: Run) -> None:
         self._launch, self._run = launch, run
         self._files = [*run.files, *mentioned_files(run, launch.folder)]
-        self._processes = Processes()
+        self._processes = Processes(launch.supervisor)
         self._scratch: Scratch | None = None
 
     def grade(self, job: Job) -> list[Reply]:
@@ -25,9 +26,13 @@ class CommandRunner:
             if job.is_over(replies):
                 break
             try:
+                inside = self._launch.supervisor.confinement.scratch
+            except OSError as error:
+                return job.completed([Reply(None, "start", str(error))])
+            try:
                 if self._scratch and not (job.fresh and replies) and not self._scratch.restore():
                     self.reset()
-                self._scratch = self._scratch or Scratch(self._launch.folder, self._files)
+                self._scratch = self._scratch or Scratch(self._launch.folder, self._files, inside)
                 replies.append(self._call(self._scratch, job, submission))
             except (OSError, LookupError, ValueError) as error:
                 replies.append(Reply(None, "error", f"the command cannot be run: {error}"))
@@ -62,4 +67,5 @@ class CommandRunner:
         def read(name: str) -> bytes | None:
             return (folder / name).read_bytes() if (folder / name).is_file() else None
 
-        return command_reply(run, status, output.last_line(), read)
+        reply = command_reply(run, status, output.last_line(), read)
+        return reply._replace(detail=explained(reply.detail, self._launch.supervisor, output.tail()))

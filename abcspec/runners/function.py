@@ -23,7 +23,11 @@ class Worker:
         # Beside the copies, a script that looks next to itself finds them and not the originals.
         copied = [script] if script and run.files and not os.path.isabs(script) else []
         try:
-            self.scratch = Scratch(launch.folder, [*run.files, *copied])
+            inside = launch.supervisor.confinement.scratch
+        except OSError as error:
+            raise WorkerLost(Reply(None, "start", str(error))) from None
+        try:
+            self.scratch = Scratch(launch.folder, [*run.files, *copied], inside)
         except OSError as error:
             raise WorkerLost(Reply(None, "start", f"`run.files` cannot be copied: {error}")) from None
         folder = self.scratch.folder
@@ -33,7 +37,6 @@ class Worker:
             "path": [str(folder), *beside, *launch.path],
             "rejects_with": run.rejects_with,
             "submission_file": run.submission_file and str(folder / run.submission_file),
-            "journal": launch.journal and [str(launch.journal), launch.path, str(self.scratch.top)],
         }
         try:
             self.link = Link(processes, launch, folder, settings, run.start_timeout, twin)
@@ -55,7 +58,7 @@ class FunctionRunner:
 
     def __init__(self, launch: Launch, run: Run, function: str, paid: bool) -> None:
         self._launch, self._run, self._function = launch, run, function
-        self._processes = Processes()
+        self._processes = Processes(launch.supervisor)
         self._workers: dict[bool, Worker] = {}
         """By whether it is kept apart for fresh jobs."""
         self._forks_work, self._has_forked, self._paid = True, False, paid

@@ -11,6 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from abcspec.errors import InputError
+from abcspec.runners.processes import Output, Processes
+from abcspec.runners.supervisor.client import Supervisor
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.model import Spec
 from abcspec.spec.run import Run
@@ -19,6 +21,7 @@ from abcspec.spec.variables import VARIABLE, expanded
 from abcspec.spec.world import Environment
 
 _FIND_PATH = "import json, sys; print(json.dumps(sys.path))"
+_FIND_PATH_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,7 @@ class Launch:
     folder: Path
     path: tuple[str, ...]
     env: Mapping[str, str]
-    journal: Path | None = None
-    """Where workers note the files that the grader opens."""
+    supervisor: Supervisor
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Host:
     document: Document
     chosen_root: Path | None = None
     chosen_interpreter: str | None = None
+    chosen_writable: tuple[Path, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -47,6 +50,12 @@ class Host:
     @property
     def runs(self) -> list[Run]:
         return [grader.run for grader in self.spec.graders if grader.run]
+
+    @cached_property
+    def supervisor(self) -> Supervisor:
+        """One for all the benchmark's code, so that a grader finds the files that the tasks' loader wrote."""
+        listed = [self.folder / os.path.expanduser(path) for run in self.runs for path in run.writable]
+        return Supervisor([*listed, *self.chosen_writable], list(filter(None, [self.folder, self.chosen_root])))
 
     @cached_property
     def root(self) -> Path | None:
@@ -103,7 +112,8 @@ class Host:
             env |= {"ABCSPEC_HARNESS": str(self.folder / harness), "ABCSPEC_SCORER": (run and run.scorer) or ""}
         for own in reversed(runs):
             env |= self.variables(own)
-        return Launch(python, self.folder, tuple(str(entry) for entry in (self.folder, self.root) if entry), env)
+        path = tuple(str(entry) for entry in (self.folder, self.root) if entry)
+        return Launch(python, self.folder, path, env, self.supervisor)
 
     def _interpreter(self, named: str | None, at: Pointer) -> str:
         if self.chosen_interpreter:
@@ -125,12 +135,18 @@ class Host:
         python = self._interpreter(*named)
         if python == sys.executable:
             return [Path(os.path.abspath(entry)) for entry in sys.path]
+        processes = Processes()
         try:
-            done = subprocess.run(
-                [python, "-c", _FIND_PATH], stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True
+            process = processes.start(
+                [python, "-B", "-c", _FIND_PATH], Path.cwd(), os.environ, stderr=subprocess.DEVNULL
             )
-            return [Path(entry) for entry in json.loads(done.stdout.splitlines()[-1]) if entry]
-        except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+            output = Output(process)
+            try:
+                process.wait(_FIND_PATH_SECONDS)
+            finally:
+                processes.end(process)
+            return [Path(entry) for entry in json.loads(output.last_line()) if entry]
+        except (OSError, subprocess.SubprocessError, ValueError, TypeError):
             raise InputError(f"{python} does not run as a Python interpreter") from None
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from abcspec.runners.host import Launch
 from abcspec.runners.job import Reply, timed_out
 from abcspec.runners.processes import Output, Processes, describe_exit
+from abcspec.runners.refusals import explained
 
 WORKER_FOLDER = Path(__file__).parent / "worker"
 
@@ -56,12 +57,12 @@ class Link:
         twin: bool = False,
     ) -> None:
         self._processes, self._lines = processes, [_Line() for _ in range(1 + twin)]
-        lifeline, held = os.pipe()
-        self._ours = [held, *(end for line in self._lines for end in (line.requests, line.replies))]
-        theirs = [*self._lines[0].theirs, lifeline, *(self._lines[1].theirs if twin else ())]
-        words = [launch.interpreter, str(WORKER_FOLDER / "main.py"), *map(str, theirs)]
+        self._supervisor = launch.supervisor
+        self._ours = [end for line in self._lines for end in (line.requests, line.replies)]
+        theirs = [end for line in self._lines for end in line.theirs]
+        words = [launch.interpreter, str(WORKER_FOLDER / "main.py"), *map(str, range(3, 3 + len(theirs)))]
         try:
-            self._process = processes.start(words, folder, launch.env, pass_fds=theirs)
+            self._process = processes.start(words, folder, launch.env, extra=theirs)
         except (OSError, ValueError) as error:
             self._close_pipes()
             raise WorkerLost(Reply(None, "start", str(error))) from None
@@ -69,8 +70,10 @@ class Link:
             for descriptor in theirs:
                 os.close(descriptor)
         self._output = Output(self._process)
+        confinement = launch.supervisor.confinement
+        writable = [str(confinement.scratch), *launch.supervisor.writable] if confinement.writes == "refused" else None
         try:
-            self.send({"folder": str(folder), "path": launch.path, **settings}, timeout)
+            self.send({"folder": str(folder), "path": launch.path, "writable": writable, **settings}, timeout)
             ready = self.receive(timeout)
         except WorkerLost as lost:
             hint = "; `run.start_timeout` sets that limit" if lost.reply.failure == "timeout" else ""
@@ -103,9 +106,12 @@ class Link:
         line = received[:end]
         del received[: end + 1]
         try:
-            return dict(json.loads(line))
+            message = dict(json.loads(line))
         except (ValueError, TypeError):
             raise self._died() from None
+        if (key := "error" if "error" in message else "detail") in message or "refused" in message:
+            message[key] = explained(message.get(key, ""), self._supervisor, path=message.get("refused"))
+        return message
 
     def close(self) -> None:
         if self._ours:
@@ -127,5 +133,5 @@ class Link:
         self.close()
         self._processes.check()
         said = self._output.last_line()
-        cause = f"its process {describe_exit(self._process.returncode)}" + (f": {said}" if said else "")
+        cause = f"its process {describe_exit(self._process.wait())}" + (f": {said}" if said else "")
         return WorkerLost(Reply(None, "crash", cause))

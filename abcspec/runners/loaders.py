@@ -47,7 +47,7 @@ class TaskLoader:
 
     def _call(self, settings: Tasks, function: str, arguments: list[Any], what: str) -> Any:
         launch = self._host.launch(None, settings.interpreter)
-        processes = Processes()
+        processes = Processes(launch.supervisor)
         try:
             link = Link(processes, launch, launch.folder, {"function": function}, _LOADING_TIMEOUT)
             message = _ask(link, arguments, _LOADING_TIMEOUT)
@@ -65,7 +65,7 @@ def solve(host: Host, suite: Suite, tasks: Sequence[Task]) -> Iterator[tuple[str
     """Puts what `oracle.python` returns into `suite.solved`, and yields each task that it failed on, with why."""
     assert suite.oracle.python
     run = suite.grader.run or Run.model_construct()
-    launch, processes, worker = host.launch(suite.grader.run), Processes(), None
+    launch, processes, worker = host.launch(suite.grader.run), Processes(host.supervisor), None
     try:
         for task in tasks:
             try:

@@ -7,35 +7,43 @@ import subprocess
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import psutil
 
 from abcspec.runners.job import Aborted
+from abcspec.runners.supervisor.client import Process, Supervisor
 
-_LONGEST_TAIL = 8192
+_UNCONFINED = Supervisor([Path("/")])
+_LONGEST_TAIL = 65536
 
 
 class Processes:
     """The live processes of one runner."""
 
-    def __init__(self) -> None:
-        self._live: set[subprocess.Popen[bytes]] = set()
+    def __init__(self, supervisor: Supervisor = _UNCONFINED) -> None:
+        self._supervisor = supervisor
+        self._live: set[Process] = set()
         self._lock = threading.Lock()
         self._aborted = False
 
     def start(
-        self, words: Sequence[str], folder: Path, env: Mapping[str, str], **options: Any
-    ) -> subprocess.Popen[bytes]:
-        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
+        self,
+        words: Sequence[str],
+        folder: Path,
+        env: Mapping[str, str],
+        stdin: int = subprocess.DEVNULL,
+        stdout: int = subprocess.PIPE,
+        stderr: int = subprocess.STDOUT,
+        extra: Sequence[int] = (),
+    ) -> Process:
+        """The process gets the `extra` descriptors as 3, 4 and so on."""
         with self._lock:
             self.check()
-            # Its own session: Ctrl-C reaches abcspec alone, which then ends the rest in order.
-            process = subprocess.Popen(words, cwd=folder, env=env, start_new_session=True, **options)
+            process = self._supervisor.start(words, folder, env, (stdin, stdout, stderr), extra)
             self._live.add(process)
         return process
 
-    def end(self, process: subprocess.Popen[bytes]) -> None:
+    def end(self, process: Process) -> None:
         with self._lock:
             self._live.discard(process)
         _kill(process)
@@ -52,11 +60,12 @@ class Processes:
             raise Aborted
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
+def _kill(process: Process) -> None:
+    if not process.is_running:
+        return
     strays: list[psutil.Process] = []
-    if process.returncode is None:
-        with contextlib.suppress(psutil.Error):
-            strays = psutil.Process(process.pid).children(recursive=True)  # Some leave the process group.
+    with contextlib.suppress(psutil.Error):
+        strays = psutil.Process(process.pid).children(recursive=True)  # Some leave the process group.
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
     for stray in strays:
@@ -67,21 +76,24 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
 class Output:
     """Drains a process's output and keeps its end, so that a talkative grader neither blocks nor fills memory."""
 
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+    def __init__(self, process: Process) -> None:
         self._tail = b""
         self._reader = threading.Thread(target=self._drain, args=(process,), daemon=True)
         self._reader.start()
 
-    def _drain(self, process: subprocess.Popen[bytes]) -> None:
+    def _drain(self, process: Process) -> None:
         assert process.stdout
         with process.stdout as stream:
             while chunk := os.read(stream.fileno(), 65536):
                 self._tail = (self._tail + chunk)[-_LONGEST_TAIL:]
 
-    def last_line(self) -> str:
+    def tail(self) -> str:
         """To be called once the process has ended."""
         self._reader.join(0.5)
-        return self._tail.decode(errors="replace").strip().rpartition("\n")[2]
+        return self._tail.decode(errors="replace").strip()
+
+    def last_line(self) -> str:
+        return self.tail().rpartition("\n")[2]
 
 
 def describe_exit(status: int) -> str:

@@ -38,9 +38,9 @@ def named_files(folder: Path, patterns: Sequence[str]) -> list[str]:
 
 
 class Scratch:
-    def __init__(self, source: Path, patterns: Sequence[str]) -> None:
+    def __init__(self, source: Path, patterns: Sequence[str], inside: Path | None = None) -> None:
         names = named_files(source, patterns)
-        self._temporary = tempfile.TemporaryDirectory(prefix="abcspec-", ignore_cleanup_errors=True)
+        self._temporary = tempfile.TemporaryDirectory(prefix="abcspec-", dir=inside, ignore_cleanup_errors=True)
         self.top = Path(self._temporary.name).resolve()
         # Deep enough for `../data` to stay inside, and to keep its place relative to the spec.
         climbs = max((Path(name).parts.count("..") for name in names), default=0)

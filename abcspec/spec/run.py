@@ -47,6 +47,12 @@ def _copied(pattern: str, info: ValidationInfo) -> str:
     return pattern
 
 
+def _a_path(path: str) -> str:
+    if not path.strip() or "\0" in path:
+        raise invalid("must be the path of a file or folder")
+    return path
+
+
 ScratchFile = Annotated[str, AfterValidator(_inside_scratch)]
 EnvValue = Annotated[
     Text,
@@ -115,6 +121,11 @@ class Run(Node):
         "T.4",
         default=[],
     )
+    writable: Annotated[list[Annotated[str, AfterValidator(_a_path)]], *ONE_OR_MANY] = field(
+        "Files or folders that the benchmark's code may really change, such as a cache. Each must exist. Its other "
+        "writes outside the scratch folder are thrown away, or refused. `/` turns that off.",
+        default=[],
+    )
     env: dict[Variable, EnvValue] = field(
         "Variables for the grader. `${NAME}` takes one from your environment. The values are never shown.",
         default={},
@@ -137,6 +148,8 @@ class Run(Node):
         self.only_one_of("python", "command", "chat", "scorer", required=True)
         if self.container and (self.chat or self.scorer):
             raise invalid("`container` goes with `python` or `command`")
+        if self.container and self.writable:
+            raise invalid("`writable` is for graders on this machine; a container reaches none of its files")
         if self.memory_mb and not self.container:
             raise invalid("`memory_mb` goes with `container`")
         self.only_one_of("reward_file", "junit_file", "fail_codes")

@@ -47,9 +47,7 @@ class _Process:
     def __init__(self, desk: Path, work: Path, mark: str) -> None:
         self._desk, self._processes = desk, Processes()
         words = ["/bin/sh", str(desk / "turn.sh"), str(desk), mark]
-        self._process = self._processes.start(
-            words, work, os.environ, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0
-        )
+        self._process = self._processes.start(words, work, os.environ, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         self._is_closed = False
         self.frames = self._frames()
 

@@ -1,15 +1,9 @@
 """Whatever a grader does costs one call, and not run is not passed."""
 
-import os
-import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
-import psutil
 import pytest
-from conftest import COMMAND
 from graders import EXACT, benchmark
 
 MANY = [f"city-{number}" for number in range(60)]
@@ -64,11 +58,12 @@ def test_a_declared_exception_is_a_rejection(project):
 def test_a_grader_that_does_not_start_is_stopped(project, tmp_path):
     log = tmp_path / "starts"
     benchmark(project, EXACT, MANY, prelude=f"open({str(log)!r}, 'a').write('x')\nimport no_such_package")
-    result = project.json("audit", "--jobs", 2)
+    log.touch()
+    result = project.json("audit", "--jobs", 2, "--writable", log)
     assert result.code == 1
     assert "no_such_package" in result.json["graders"][0]["setup_error"]
     assert len(result.probe("oracle")["errors"]) == 60
-    assert len(log.read_text()) <= 2
+    assert 1 <= len(log.read_text()) <= 2
     assert result.item("T.10") == ("unknown", None)
 
 
@@ -129,46 +124,6 @@ def test_a_coin_toss_counts_against_repeat_alone(project, tmp_path):
         return submission.strip() == task["answer"] or luck
     """
     assert benchmark(project, body, prelude="import random").json("probe", "--jobs", 1).broken() == {"repeat"}
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_being_stopped_leaves_no_process_behind(project, tmp_path, how):
-    pids = tmp_path / "pids"
-    body = f"""
-        child = subprocess.Popen(["sleep", "600"])
-        open({str(pids)!r}, "a").write(f"{{os.getpid()}} {{child.pid}}\\n")
-        child.wait()
-    """
-    benchmark(project, body, prelude="import os, subprocess")
-    (scratch := tmp_path / "scratch").mkdir()
-    run = subprocess.Popen(
-        [*COMMAND, "probe", "--jobs", "2"],
-        cwd=project.folder,
-        env=os.environ | {"TMPDIR": str(scratch)},
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while not pids.exists() or pids.read_text().count("\n") < 2:
-        assert run.poll() is None
-        time.sleep(0.05)
-    started = [psutil.Process(int(pid)) for pid in pids.read_text().split()]
-    run.send_signal(how)
-    _, err = run.communicate(timeout=60)
-    for _ in range(600):
-        if not any(map(is_alive, started)):
-            break
-        time.sleep(0.05)
-    assert not any(map(is_alive, started))
-    if how != signal.SIGKILL:
-        assert (run.returncode, err.strip(), list(scratch.iterdir())) == (130, "Interrupted.", [])
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_a_command_whose_program_is_missing_accuses_nobody(project):

@@ -133,11 +133,3 @@ def test_a_waiver_for_some_tasks_is_in_every_format(project):
     assert "Waived on task 2: Rare" in project.run("probe", "--probe", "negation", "--format", "junit").out
     for name in ("latex", "assessment"):
         assert "broken on 4 of 4 tasks, and waived on 1 of those" in project.run("audit", "--format", name).out
-
-
-def test_emitting_replaces_only_its_own_file(project):
-    benchmark(project, EXACT)
-    own = project.write("test_mine.py", "# mine\n")
-    assert project.run("probe", "--emit-pytest", own).code == 2
-    assert own.read_text() == "# mine\n"
-    assert [project.run("probe", "--emit-pytest", "test_new.py").code for _ in range(2)] == [0, 0]

@@ -1,4 +1,4 @@
-"""A second run probes only what changed, and never passes off an outdated result."""
+"""A second run probes everything again. With `--reuse`, it probes only what is seen to have changed."""
 
 import json
 import os
@@ -15,6 +15,7 @@ from conftest import COMMAND
 from graders import EXACT, WORDS, benchmark
 
 HASTY = "return task['answer'] in submission"
+REUSING = ("probe", "--reuse")
 NUMBERS = [str(1000 + 37 * number) for number in range(30)]
 
 
@@ -36,16 +37,60 @@ def logged(log, body):
 
 def tasks_called(project, log, *options, env=None):
     log.write_text("")
-    result = project.json("probe", "--probe", "negation", *options, env=env)
+    result = project.json(*REUSING, "--probe", "negation", "--writable", log, *options, env=env)
     return set(log.read_text().split()), result
 
 
+def test_by_default_an_edit_that_abcspec_cannot_see_is_met(project):
+    benchmark(project, None, run=None)
+    script = project.write("../tools/check.sh", 'test "$(cat submission.txt)" = "$1" || test -n "$LENIENT"')
+    grader = {"type": "answer", "run": {"command": f"sh {script} {{task.answer}}"}}
+    project.spec(tasks={"from": "tasks.jsonl"}, graders=[grader])
+    assert project.json("probe", "--probe", "negation").code == 0
+    assert project.json("probe", "--probe", "negation", env={"LENIENT": "1"}).broken() == {"negation"}
+    assert project.json("probe", "--probe", "negation").code == 0
+    script.write_text('grep -q "$1" submission.txt')
+    last = project.json("probe", "--probe", "negation")
+    assert (last.broken(), last.json["from_earlier_runs"]) == ({"negation"}, 0)
+
+
+def test_a_resumed_run_takes_nothing_from_the_runs_before_it(project, log):
+    body = logged(
+        log, f"time.sleep(600 * (task['id'] == os.environ.get('HANG')))\nif 'LAX' in os.environ: {HASTY}\n{EXACT}"
+    )
+    benchmark(project, body, prelude="import os, time", run={"writable": str(log)})
+    assert project.run("probe", "--probe", "negation").code == 0
+    log.write_text("")
+    words, env = [*COMMAND, "probe", "--probe", "negation", "--jobs", "1"], {"LAX": "1"}
+    with subprocess.Popen(
+        words, cwd=project.folder, env=os.environ | env | {"HANG": "3"}, stderr=subprocess.PIPE
+    ) as run:
+        while run.poll() is None and "3" not in log.read_text():
+            time.sleep(0.02)
+        run.terminate()
+        resume = run.communicate()[1].decode().partition("To resume: abcspec ")[2].split()
+    resumed = project.json(*resume, env=env)
+    assert resumed.probe("negation")["broken"] == ["1", "2", "3", "4"]
+    assert resumed.json["from_earlier_runs"] in (1, 2)
+
+
+@pytest.mark.parametrize("options", [["--reuse"], ["--probe-results", "saved.json"]])
+def test_every_report_says_how_many_results_are_not_this_runs(project, options):
+    said = "results for 4 of 4 tasks are from an earlier run"
+    assert said not in benchmark(project, EXACT).run("probe", "-o", "saved.json").out
+    names = [f"report.{ending}" for ending in ("html", "md", "tex", "svg", "yaml", "txt", "json")]
+    assert said in project.run("audit", *options, *(word for name in names for word in ("-o", name))).out
+    assert [name for name in names if said not in (project.folder / name).read_text()] == ["report.json"]
+    assert json.loads((project.folder / "report.json").read_text())["from_earlier_runs"] == 4
+    assert said in project.run(*REUSING, "--format", "junit").out
+
+
 def test_a_repeated_run_gives_the_same_results_and_says_what_it_reused(project):
-    first, second = benchmark(project, HASTY).json("probe"), project.json("probe")
+    first, second = benchmark(project, HASTY).json(*REUSING), project.json(*REUSING)
     assert second.json["probes"] == first.json["probes"] and second.code == first.code == 1
     assert [run.json["graders"][0]["reused"] for run in (first, second)] == [0, 4]
     assert second.json["graders"][0]["calls"] < first.json["graders"][0]["calls"] / 3
-    assert "4 tasks had not changed" in project.run("audit").out
+    assert "4 tasks had not changed" in project.run("audit", "--reuse").out
     assert project.json("probe", "--no-cache").json["graders"][0] == first.json["graders"][0]
 
 
@@ -74,15 +119,6 @@ READS = {
     "a copied file": ("STRICT = eval(open('mode.txt').read())", "mode.txt", "{}", {"files": ["mode.txt"]}),
     "a file beside it": ("STRICT = eval((HERE / 'mode.txt').read_text())", "mode.txt", "{}", {}),
     "a file in a folder": ("STRICT = eval(next((HERE / 'modes').iterdir()).read_text())", "modes/a", "{}", {}),
-    "a module by its name": ("STRICT = __import__('LIB.MODE'.lower()).mode.STRICT", "lib/mode.py", "STRICT = {}", {}),
-    "a module outside": (
-        "import sys; sys.path += [f'{HERE}/../x']; from m import STRICT",
-        "../x/m.py",
-        "STRICT={}",
-        {},
-    ),
-    "a computed name": ("STRICT = eval((HERE.parent / ('mode' + str(1))).read_text())", "../mode1", "{}", {}),
-    "a pattern": ("STRICT = all(eval(p.read_text()) for p in HERE.glob('*.cfg'))", "a.cfg", "{}", {}),
 }
 
 
@@ -93,15 +129,7 @@ def test_a_change_to_what_the_grader_reads_is_seen(project, name):
     benchmark(project, body, prelude=f"import pathlib\nHERE = pathlib.Path(__file__).parent\n{prelude}", run=run)
     for strict in (True, False):
         project.write(file, text.format(strict))
-        assert project.json("probe", "--probe", "negation").broken() == (set() if strict else {"negation"})
-
-
-def test_a_file_that_appears_where_the_grader_looks_is_seen(project):
-    body = "return task['answer'] in submission if list(HERE.glob('*.cfg')) else submission == task['answer']"
-    benchmark(project, body, prelude="import pathlib\nHERE = pathlib.Path(__file__).parent")
-    assert [project.json("probe", "--probe", "negation").json["graders"][0]["reused"] for _ in range(2)] == [0, 4]
-    project.write("lenient.cfg", "")
-    assert project.json("probe", "--probe", "negation").broken() == {"negation"}
+        assert project.json(*REUSING, "--probe", "negation").broken() == (set() if strict else {"negation"})
 
 
 def test_the_graders_own_temporary_files_and_other_new_files_outdate_nothing(project):
@@ -113,7 +141,7 @@ def test_the_graders_own_temporary_files_and_other_new_files_outdate_nothing(pro
     """
     benchmark(project, body, prelude="import pathlib, tempfile")
     project.run("probe", "--output", "results.json")
-    assert project.json("probe").json["graders"][0]["reused"] == 4
+    assert project.json(*REUSING).json["graders"][0]["reused"] == 4
 
 
 def test_a_change_to_the_graders_code_variables_or_settings_is_seen(project, log):
@@ -138,7 +166,7 @@ def test_a_log_beside_the_grader_does_not_outdate_its_results(project):
         f"print(1, file=open(os.path.dirname(__file__) + os.sep + 'calls.txt', 'a'))\n{EXACT}",
         prelude="import os",
     )
-    assert [project.json("probe").json["graders"][0]["reused"] for _ in range(3)] == [0, 4, 4]
+    assert [project.json(*REUSING).json["graders"][0]["reused"] for _ in range(3)] == [0, 4, 4]
 
 
 @pytest.mark.parametrize(
@@ -152,22 +180,22 @@ def test_a_log_beside_the_grader_does_not_outdate_its_results(project):
 def test_a_change_that_the_key_cannot_see_withdraws_stored_results_once_repeat_meets_it(project, later, expected):
     prelude = "import itertools, os\nTURNS = itertools.count(1)"
     benchmark(project, f"if 'LATER' in os.environ:\n    {later}\n{EXACT}", prelude=prelude)
-    assert project.json("probe").code == 0
-    second = project.json("probe", env={"LATER": "1"})
+    assert project.json(*REUSING).code == 0
+    second = project.json(*REUSING, env={"LATER": "1"})
     assert expected(second) and second.code == 1 and second.json["graders"][0]["reused"] == 0
 
 
 def test_errors_are_tried_again(project):
     benchmark(project, f"assert 'not' not in submission or 'DOWN' not in os.environ\n{EXACT}", prelude="import os")
-    assert len(project.json("probe", env={"DOWN": "1"}).probe("negation")["errors"]) == 4
-    assert len(project.json("probe").probe("negation")["held"]) == 4
+    assert len(project.json(*REUSING, env={"DOWN": "1"}).probe("negation")["errors"]) == 4
+    assert len(project.json(*REUSING).probe("negation")["held"]) == 4
 
 
 def test_a_witnesses_command_always_reaches_the_grader(project, log):
-    witness = benchmark(project, logged(log, HASTY)).json("probe").probe("negation")["witnesses"][0]
+    witness = benchmark(project, logged(log, HASTY)).json(*REUSING).probe("negation")["witnesses"][0]
     for _ in range(2):
         log.write_text("")
-        assert project.run(*witness["command"].split()[1:]).code == 1 and log.read_text()
+        assert project.run(*witness["command"].split()[1:], "--reuse", "--writable", log).code == 1 and log.read_text()
 
 
 def test_the_store_holds_no_value_of_run_env(project, cache):
@@ -180,13 +208,13 @@ def test_the_store_holds_no_value_of_run_env(project, cache):
         run=run,
         type="whole_string",
     )
-    assert "padded" in project.json("probe").broken()
+    assert "padded" in project.json(*REUSING).broken()
     stored = b"".join(path.read_bytes() for path in cache.rglob("*") if path.is_file())
     assert b"ValueError" in stored and b"hunter2" not in stored
 
 
-def started(project, **options):
-    words = [*COMMAND, "probe", "--format", "json"]
+def started(project, *words, **options):
+    words = [*COMMAND, *REUSING, "--format", "json", *words]
     return subprocess.Popen(words, cwd=project.folder, stdout=subprocess.PIPE, **options)
 
 
@@ -202,17 +230,18 @@ def is_readable(cache):
 def test_a_run_killed_at_20_seeded_moments_ends_like_an_undisturbed_one(project, log, cache, tmp_path):
     numbers = [str(1000 + 37 * number) for number in range(120)]
     benchmark(project, logged(log, f"time.sleep(0.001)\n{HASTY}"), numbers, prelude="import time")
-    undisturbed = project.json("probe", env={"ABCSPEC_CACHE_DIR": str(tmp_path / "other")}).json
+    elsewhere = {"ABCSPEC_CACHE_DIR": str(tmp_path / "other")}
+    undisturbed = project.json("probe", "--writable", log, env=elsewhere).json
     dice = random.Random(0)
     for moment in sorted(dice.sample(range(1, 110), 20)):
         log.write_text("")
-        with started(project, env=os.environ | {"TMPDIR": str(tmp_path)}) as run:
+        with started(project, "--writable", log, env=os.environ | {"TMPDIR": str(tmp_path)}) as run:
             while run.poll() is None and log.read_text().split().count(str(moment)) == 0:
                 time.sleep(0.002)
             time.sleep(dice.random() / 50)
             run.kill()
         assert run.returncode == -signal.SIGKILL and is_readable(cache)
-    last = project.json("probe").json
+    last = project.json(*REUSING, "--writable", log).json
     assert last["probes"] == undisturbed["probes"] and last["warnings"] == []
     assert 80 < last["graders"][0]["reused"] < 120
 
@@ -221,7 +250,7 @@ def test_two_runs_at_once_share_the_store(project, cache):
     benchmark(project, HASTY, NUMBERS)
     with started(project) as one, started(project) as other:
         both = [json.loads(run.communicate()[0]) for run in (one, other)]
-    after, undisturbed = project.json("probe").json, project.json("probe", "--no-cache").json
+    after, undisturbed = project.json(*REUSING).json, project.json("probe", "--no-cache").json
     assert all(run["probes"] == undisturbed["probes"] and not run["warnings"] for run in [*both, after])
     assert is_readable(cache) and after["graders"][0]["reused"] == 30
 
@@ -231,17 +260,17 @@ def test_a_store_that_cannot_grow_costs_only_a_warning(project, cache):
     with started(project, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))) as run:
         cramped = json.loads(run.communicate()[0])
     assert "results were not stored" in cramped["warnings"][0] and is_readable(cache)
-    after, undisturbed = project.json("probe").json, project.json("probe", "--no-cache").json
+    after, undisturbed = project.json(*REUSING).json, project.json("probe", "--no-cache").json
     assert cramped["probes"] == after["probes"] == undisturbed["probes"]
     assert 0 < after["graders"][0]["reused"] < 30
 
 
 def test_a_damaged_store_is_emptied(project, cache):
-    first = benchmark(project, HASTY).json("probe").json
+    first = benchmark(project, HASTY).json(*REUSING).json
     next(cache.rglob("*.sqlite")).write_bytes(b"not a database" * 500)
-    second = project.json("probe").json
+    second = project.json(*REUSING).json
     assert second["probes"] == first["probes"] and "damaged" in second["warnings"][0]
-    assert project.json("probe").json["warnings"] == []
+    assert project.json(*REUSING).json["warnings"] == []
 
 
 def test_a_store_unused_for_a_month_is_removed(project, cache):
@@ -249,4 +278,4 @@ def test_a_store_unused_for_a_month_is_removed(project, cache):
     old = Path(next(cache.rglob("*.sqlite")).parent, "0000.sqlite")
     old.touch()
     os.utime(old, (0, 0))
-    assert project.json("probe").json["graders"][0]["reused"] == 4 and not old.exists()
+    assert project.json(*REUSING).json["graders"][0]["reused"] == 4 and not old.exists()

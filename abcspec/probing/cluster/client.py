@@ -28,7 +28,7 @@ _CONNECT_SECONDS, _WORKERLESS_SECONDS, _LOOK_SECONDS = 10, 120, 2
 _BATCH_SECONDS, _LARGEST_BATCH = 1.0, 500
 _SAME_VERSION = "install the same abcspec for the scheduler and for every worker"
 _WHAT_IS_SENT = "A Dask worker has its own packages, and of your files only the spec's folder and `run.files`"
-_RESUME = "Results so far are stored; run the command again to go on"
+_RESUME = "Results so far are stored; run the command again with --reuse to go on"
 
 
 class Cluster:

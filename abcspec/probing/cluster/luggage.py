@@ -26,7 +26,7 @@ def for_grader(host: Host, plan: Plan) -> Parcel:
     interpreter = None
     if run:
         # The variables get the values that they have here.
-        grader = grader.model_copy(update={"run": run.model_copy(update={"env": host.variables(run)})})
+        grader = grader.model_copy(update={"run": run.model_copy(update={"env": host.variables(run), "writable": []})})
         chosen = host.launch(run).interpreter
         interpreter = None if chosen == sys.executable or run.container else chosen
     spec = host.spec.model_copy(update={"graders": [grader], "tasks": type(host.spec.tasks).omitted()})
@@ -36,7 +36,9 @@ def for_grader(host: Host, plan: Plan) -> Parcel:
     sample = [task for task in suite.tasks if task.folder][:1]
     bare = Suite(grader, replace(suite.task_set, tasks=sample, files=[], unread=[]), suite.oracle, suite.folder)
     root = os.path.abspath(host.chosen_root) if host.chosen_root else None
-    setting = Setting(Host(spec, document, None, interpreter), bare, plan.request.allow, root)
+    setting = Setting(
+        Host(spec, document, None, interpreter), bare, plan.request.allow, root, tuple(host.supervisor.writable)
+    )
     return pack(setting, [host.folder, *_files(host, suite)] if run else [])
 
 

@@ -24,6 +24,8 @@ class Setting(NamedTuple):
     allowed: tuple[str, ...]
     root: str | None
     """As text, so that it is not moved with the files: the workers have their own checkout at this path."""
+    writable: tuple[str, ...]
+    """As text too. Those that a worker lacks are left out there."""
 
 
 class Done(NamedTuple):
@@ -84,7 +86,8 @@ class Site:
         setting: Setting = unpack(self._parcel, Path(folder.name))
         if setting.root and not Path(setting.root).is_dir():
             raise InputError(f"there is no {setting.root}; each worker needs `--root` at that path")
-        host = replace(setting.host, chosen_root=Path(setting.root) if setting.root else None)
+        writable = tuple(filter(Path.exists, map(Path, setting.writable)))
+        host = replace(setting.host, chosen_root=Path(setting.root) if setting.root else None, chosen_writable=writable)
         if host.unavailable:
             raise InputError(host.unavailable)
         self._secrets = host.secrets

@@ -6,7 +6,6 @@ nothing that the function prints or reads can disturb.
 
 from __future__ import annotations
 
-import _thread
 import gc
 import importlib
 import importlib.util
@@ -14,13 +13,14 @@ import json
 import math
 import numbers
 import os
-import signal
 import sys
 import threading
 import warnings
 from typing import Any, Callable
 
 _LONGEST_DETAIL = 4000
+_refused: list[str] = []
+"""The paths that the call under way was not allowed to change."""
 
 
 class Channel:
@@ -41,7 +41,7 @@ class Channel:
     def fork(self) -> int:
         self._lending = True
         try:
-            with warnings.catch_warnings():  # Python warns of the thread that only waits for abcspec's end.
+            with warnings.catch_warnings():  # Python warns of threads that libraries keep outside its own.
                 warnings.simplefilter("ignore", DeprecationWarning)
                 return os.fork()
         finally:
@@ -163,7 +163,9 @@ class Server:
 
     def _grade_all(self, request: dict[str, Any]) -> None:
         for submission in request["submissions"]:
-            self._channel.send(self._grade(request["task"], submission))
+            _refused.clear()
+            reply = self._grade(request["task"], submission)
+            self._channel.send({**reply, "refused": _refused[-1]} if _refused else reply)
 
     def _grade(self, task: str, submission: Any) -> dict[str, Any]:
         try:
@@ -196,24 +198,18 @@ def _verdict(result: Any) -> dict[str, Any]:
     return {"error": f"not a bool or a finite number: the grader returned {result!r}"[:_LONGEST_DETAIL]}
 
 
-def _end_with_parent(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
-
-
 def main() -> None:
-    incoming, outgoing, lifeline, *spare = descriptors = [int(word) for word in sys.argv[1:]]
+    incoming, outgoing, *spare = descriptors = [int(word) for word in sys.argv[1:]]
     del sys.argv[1:]
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
-    _thread.start_new_thread(_end_with_parent, (lifeline,))
     channel, twin = Channel(incoming, outgoing), Channel(*spare) if spare else None
     settings = channel.receive()
     here = os.path.dirname(os.path.realpath(__file__))
-    if settings.get("journal"):
+    if settings["writable"]:
         sys.path.insert(0, here)
-        importlib.import_module("journal").start(*settings["journal"])
-        del sys.modules["journal"]  # The benchmark may have a module of that name.
+        importlib.import_module("refused").watch(settings["writable"], _refused)
+        del sys.modules["refused"]  # The benchmark may have a module of that name.
     sys.path[:] = settings["path"] + [entry for entry in sys.path if os.path.realpath(entry) != here]
     try:
         server = Server(channel, settings)
