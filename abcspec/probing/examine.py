@@ -63,6 +63,7 @@ class _Examination:
             self._confirm_together([(probe, cases[probe.name], grades[probe.name]) for probe in probes])
         for probe in probes:
             doubt = None if probe.is_survey else doubts[probe.name] or closing
+            doubt = doubt or self._assignment.withheld.get(probe.name)
             outcomes[probe.name] = self._doubted(self._judge(probe, cases[probe.name], grades[probe.name]), doubt)
         if self._record.oracle == "failed" and self._doubt and self._doubt.status == "error":
             outcomes.setdefault(oracle.name, self._doubt)

@@ -9,7 +9,7 @@ from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.phrases import redact, series
 from abcspec.probes.guessing import guess
 from abcspec.probes.oracle import oracle
-from abcspec.probes.probe import Case, Probe, Scope, Skip, Subject
+from abcspec.probes.probe import Case, Probe, Scope, Skip, Subject, Withheld
 from abcspec.probes.registry import PROBES
 from abcspec.probes.state import outage, repeat
 from abcspec.probing.budget import sample_within
@@ -124,7 +124,7 @@ class Plan:
                     raise Skip(f"it runs on {len(self._repeated)} tasks, unless asked for with `--probe repeat`")
                 if assignment.mark.awaits_oracle and not oracles and probe not in (repeat, outage):
                     raise Skip("the task has neither a solution nor a `params.baseline` to compare scores with")
-                assignment.cases[probe.name] = self._cases(probe, subject)
+                assignment.cases[probe.name] = self._cases(probe, subject, assignment)
             except Skip as reason:
                 assignment.settled[probe.name] = outcome("skipped", str(reason))
         probes = [PROBES[name] for name in assignment.cases]
@@ -134,8 +134,15 @@ class Plan:
         if key and grader.submission == "text" and any(probe.reads_key for probe in probes):
             assignment.key = Case(grader.hand_in(key.first.text), "the right answer", "accept")
 
-    def _cases(self, probe: Probe, subject: Subject) -> list[Case]:
-        cases = list(probe.cases(subject))
+    def _cases(self, probe: Probe, subject: Subject, assignment: Assignment) -> list[Case]:
+        cases: list[Case] = []
+        try:
+            for case in probe.cases(subject):
+                cases.append(case)
+        except Withheld as reason:
+            if not cases or probe.name in SEQUENCES:
+                raise
+            assignment.withheld[probe.name] = outcome("skipped", str(reason))
         if probe.name not in SEQUENCES and not probe.is_survey:
             distinct: dict[tuple[str, str], Case] = {}
             for case in cases:

@@ -44,6 +44,8 @@ class Assignment:
     cases: dict[str, list[Case]] = field(default_factory=dict)
     settled: dict[str, Outcome] = field(default_factory=dict)
     """The probes that need no call on this task."""
+    withheld: dict[str, Outcome] = field(default_factory=dict)
+    """The probes that lack some of their cases, with what it means if the rest find nothing."""
     oracles: list[Case] = field(default_factory=list)
     any_oracle_will_do: bool = False
     """The oracles are readings of an ambiguous key."""
