@@ -13,7 +13,7 @@ class Bench:
         self.runner, self.task, self.mark, self.is_paid = runner, assignment.task, assignment.mark, assignment.is_paid
         self.history: list[Case] = []
         """What the warm worker has been given for this task."""
-        self.has_verdict = False
+        self.has_verdict = self.had_network = False
         self.failure: str | None = None
         self._warm: dict[str, Reply] = {}
         self._alone: dict[str, Reply] = {}
@@ -60,7 +60,9 @@ class Bench:
     def _send(
         self, cases: Sequence[Case], fresh: bool = False, env: Mapping[str, str] | None = None, may_hang: bool = False
     ) -> list[Reply]:
-        return self.runner.grade(Job(self.task, [case.submission for case in cases], fresh, env or {}, may_hang))
+        replies = self.runner.grade(Job(self.task, [case.submission for case in cases], fresh, env or {}, may_hang))
+        self.had_network = self.had_network or any(reply.had_network for reply in replies)
+        return replies
 
     def _marked(self, cases: Sequence[Case], replies: Sequence[Reply]) -> list[Grade]:
         grades = [self.mark.grade(reply, case.expect) for case, reply in zip(cases, replies, strict=True)]

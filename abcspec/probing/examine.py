@@ -71,7 +71,7 @@ class _Examination:
             if found_by.outcome.wrong:
                 outcomes[found_by.probe] = found_by.outcome
                 self._record.has_lasting_residue |= found_by.is_lasting
-        self._record.has_verdict = bench.has_verdict
+        self._record.has_verdict, self._record.had_network = bench.has_verdict, bench.had_network
         self._record.failure = None if bench.has_verdict else bench.failure
         return self._record
 

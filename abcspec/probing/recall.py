@@ -106,8 +106,9 @@ class Recall:
                 if (found := record.outcomes[probe]).status in final
             }
             key = self._keys.with_images(waiting.key, task)  # A build may have pulled one.
+            had_network = record.had_network or stored.get("had_network", False)
             entry = {"key": key, "built": self._keys.built_images(task), "oracle": record.oracle, "probes": probes}
-            self._store.put(self._grader, task.id, entry)
+            self._store.put(self._grader, task.id, entry | {"had_network": had_network})
 
     def withdraw_doubted(self) -> set[str]:
         """The tasks whose stored results this run has contradicted. From now on, nothing is taken from the store."""
@@ -128,4 +129,5 @@ class Recall:
         stored = self._store.get(self._grader, task.id)
         if not stored or stored["key"] != keys.with_images(key, task):
             return None
-        return stored if self._plan.request.reuse or stored["built"] == keys.built_images(task) else None
+        is_sure = self._plan.request.reuse or (not stored["had_network"] and stored["built"] == keys.built_images(task))
+        return stored if is_sure else None

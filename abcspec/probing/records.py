@@ -81,6 +81,7 @@ class TaskRecord:
     outcomes: dict[str, Outcome]
     oracle: Literal["accepted", "rejected", "failed", "untried"] = "untried"
     has_verdict: bool = False
+    had_network: bool = False
     failure: str | None = None
     """Set where every call failed."""
     has_lasting_residue: bool = False

@@ -20,6 +20,8 @@ class Reply(NamedTuple):
     failure: Failure | None = None
     detail: str = ""
     """Why there is no value, or what the grader said beside it."""
+    had_network: bool = False
+    """A task's container was given a network, now or to find out whether it needs one."""
 
 
 class CallCount:

@@ -127,7 +127,8 @@ class Run(Node):
         default=[],
     )
     env: dict[Variable, EnvValue] = field(
-        "Variables for the grader. `${NAME}` takes one from your environment. The values are never shown.",
+        "Variables for the grader. `${NAME}` takes one from your environment. Keys, tokens and passwords, known by "
+        "their name or their look, are never shown; plain settings are.",
         default={},
     )
     timeout: Seconds = field("Seconds for one call.", default=30)
@@ -138,8 +139,8 @@ class Run(Node):
         default=False,
     )
     disposable: bool = field(
-        "Nothing that the grader can reach is precious, so probes may submit mutated code and destructive actions. "
-        "Always so in a container that has no network.",
+        "Nothing that the grader can reach is precious, so probes may submit mutated code, destructive actions, "
+        "and altered SQL or shell that writes. Always so in a container that has no network.",
         default=False,
     )
 
