@@ -2,20 +2,16 @@
 
 import json
 import os
-import re
 import shlex
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from abcspec.benchmark.model import Task
 from abcspec.benchmark.select import as_text, placeholder_value
+from abcspec.spec.placeholders.template import template
 from abcspec.spec.run import Run
 
 _TASK_FILE = "abcspec-task.json"
-_PLACEHOLDER = r"(?<!\$)\{(?P<name>python|submission|task|id|task\.[^{}]+)\}"
-_SHELL_PIECE = re.compile(rf"""{_PLACEHOLDER}|\\.|['"]""", re.DOTALL)
-# How to expand a variable as one word: outside quotes, inside double quotes, inside single quotes.
-_EXPANSIONS = {"": '"${%s}"', '"': "${%s}", "'": "'\"${%s}\"'"}
 
 
 class Invocation(NamedTuple):
@@ -25,10 +21,10 @@ class Invocation(NamedTuple):
 
 
 def invocation(run: Run, task: Task, submission: Any, python: str) -> Invocation:
-    """Raises `LookupError` where the task lacks a field that the command names."""
+    """Raises `LookupError` where the task lacks a field that the command names, and `ValueError` for an unfit one."""
     assert run.command
     submission_file = run.submission_file or "submission.txt"
-    files, env = {submission_file: as_text(submission)}, dict[str, str]()
+    files = {submission_file: as_text(submission)}
 
     def value_of(name: str) -> str:
         if name == "task":
@@ -39,24 +35,8 @@ def invocation(run: Run, task: Task, submission: Any, python: str) -> Invocation
             raise LookupError(f"the task has nothing for {{{name}}} in `run.command`")
         return value
 
-    if isinstance(run.command, list):
-        return Invocation(
-            [re.sub(_PLACEHOLDER, lambda m: value_of(m["name"]), word) for word in run.command], env, files
-        )
-    quote = ""
-
-    def expand(match: re.Match[str]) -> str:
-        # Values travel as variables, so the shell never reads them as code.
-        nonlocal quote
-        if match["name"]:
-            env[variable := f"ABCSPEC_VALUE_{len(env)}"] = value_of(match["name"])
-            return _EXPANSIONS[quote] % variable
-        mark = match[0][-1] if quote == "'" else match[0]
-        if mark in ("'", '"') and quote in ("", mark):
-            quote = "" if quote else mark
-        return match[0]
-
-    return Invocation(["/bin/sh", "-c", _SHELL_PIECE.sub(expand, run.command)], env, files)
+    words, env = template(run.command).filled(value_of)
+    return Invocation(words, env, files)
 
 
 def mentioned_files(run: Run, folder: Path) -> list[str]:

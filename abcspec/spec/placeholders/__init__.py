@@ -1,0 +1,1 @@
+"""Filling in `run.command` so that a task's values stay text."""
