@@ -30,7 +30,7 @@ _OWN_WORDS = re.compile(
     r"|the container ended by itself|(?:no reward was written|pytest printed no summary); the test script [\w ]+"
     r"|its process [\w ]+|\w*(?:Error|Exception|Exit))(?:: |$))*"
     r"(?:(?:the tests |the solution |the submission |building the image )?timed out after [\d.]+ s.*"
-    r"|no Docker engine answers|the Docker engine's disk is full.*"
+    r"|abcspec refused a write|no Docker engine answers|the Docker engine's disk is full.*"
     r"|the oracle passed before the other.*|the grader stopped working: at the end.*"
     r"|the grader rejects every task's own answer.*)?"
 )

@@ -117,11 +117,13 @@ def _report(benchmark: Benchmark, report: ProbeReport, mask: Mask) -> ProbeRepor
             description=grader.description and mask.prose(grader.description),
             not_run=grader.not_run and mask.prose(grader.not_run),
             setup_error=grader.setup_error and mask.error(grader.setup_error),
+            waiver=grader.waiver and mask.prose(grader.waiver),
         )
         for grader in report.graders
     ]
     results = [_result(suites[result.grader], result, mask) for result in report.probes]
-    return ProbeReport(report.benchmark, graders, results, list(map(mask.message, report.warnings)))
+    warnings, shard = list(map(mask.message, report.warnings)), report.shard and {"index": report.shard["index"]}
+    return replace(report, graders=graders, probes=results, warnings=warnings, fingerprint={}, shard=shard)
 
 
 def _result(suite: Suite, result: ProbeResult, mask: Mask) -> ProbeResult:

@@ -7,7 +7,14 @@ import click
 
 from abcspec.benchmark.find import one_spec
 from abcspec.cli import common
-from abcspec.cli.running import grader_option, interpreter_option, load_target, root_option, task_option
+from abcspec.cli.running import (
+    grader_option,
+    interpreter_option,
+    load_target,
+    root_option,
+    task_option,
+    writable_option,
+)
 from abcspec.errors import InputError
 from abcspec.phrases import one_line
 from abcspec.probing.request import DEFAULT_MAX_CALLS, Request
@@ -66,6 +73,7 @@ from abcspec.trials.plan import Agent, Plan
 )
 @root_option
 @interpreter_option
+@writable_option
 @common.format_option()
 @common.exit_zero_option
 @common.reports_errors

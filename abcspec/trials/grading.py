@@ -2,14 +2,13 @@
 
 import json
 import queue
-import threading
 from typing import Any, NamedTuple
 
 from abcspec.benchmark.model import SUBMISSION_LIMIT, Suite
 from abcspec.errors import InputError
 from abcspec.phrases import redact, shorten
 from abcspec.runners.choose import runner_factory
-from abcspec.runners.job import SKIPS, Job, Reply, Runner
+from abcspec.runners.job import SKIPS, CallCount, Job, Reply, Runner
 from abcspec.spec.files import MIB
 from abcspec.trials.plan import Assignment, Plan
 
@@ -50,8 +49,8 @@ class Grading:
     def __init__(self, plan: Plan, suite: Suite) -> None:
         host, request, run = plan.target.host, plan.target.request, suite.grader.run
         make = runner_factory(host, suite, request.allow)
-        self._suite, self._secrets, self._max_calls = suite, host.secrets, request.max_calls
-        self._calls, self._lock = 0, threading.Lock()
+        self._suite, self._secrets = suite, host.secrets
+        self._count = CallCount(request.max_calls if suite.grader.is_paid else None)
         jobs = request.jobs or 1
         self._runners = [make() for _ in range(min(jobs, (run and run.jobs) or jobs))]
         self._idle = queue.LifoQueue[Runner]()
@@ -66,14 +65,12 @@ class Grading:
 
     def grade(self, assignment: Assignment, submission: Any) -> Grade:
         name = self._suite.grader.name
-        with self._lock:
-            self._calls += 1
-            if self._suite.grader.is_paid and self._calls > self._max_calls:
-                raise InputError(f"grader {name} is paid, and has had its {self._max_calls:,} calls; raise --max-calls")
+        if not self._count.take():
+            raise InputError(f"grader {name} is paid, and has had its {self._count.cap:,} calls; raise --max-calls")
         runner = self._idle.get()
         try:
             # Fresh, so that no submission leaves anything behind for another run.
-            (reply,) = runner.grade(Job(assignment.task, [submission], fresh=True))
+            (reply,) = runner.grade(Job(assignment.task, [submission], fresh=True, count=self._count))
         finally:
             self._idle.put(runner)
         feedback = shorten(redact(reply.detail, self._secrets), _LONGEST_FEEDBACK)

@@ -131,3 +131,32 @@ def test_sarif_masks_what_a_task_folders_tests_expect(project):
         dockerfile.write("RUN echo 4821 > /app/note-4821.txt\n")
     report = project.run("lint", "--format", "sarif").out
     assert ("note-[masked].txt" in report, "note-4821" in report) == (True, False)
+
+
+def test_no_sentence_of_the_spec_carries_an_answer_into_a_shared_format(project):
+    said = "Zanzibar-7741 is one"
+    project.tasks([{"id": n, "prompt": f"Question {n}?", "answer": answer} for n, answer in enumerate(ANSWERS)])
+    project.write("grade.py", "def grade(task, submission):\n    return task['answer'] in submission\n")
+    run = {"python": "grade.py:grade"}
+    project.spec(
+        description=said,
+        tasks={"from": "tasks.jsonl"},
+        tools=[{"name": said}],
+        apis=[{"name": said, "availability": said, "live": True}],
+        environments=[{"name": "agent", "internet": True, "live_sites": said, "downloads": [{"url": said}]}],
+        ground_truth=[{"name": said, "public_url": said, "unreadable": f"Not protected: {said}"}],
+        graders=[
+            {"type": "substring", "description": said, "params": {"hard_to_guess": said}, "run": run},
+            {"type": "answer", "skip": said},
+            {"type": "whole_string", "run": run | {"env": {"KEY": "${NOT_SET_ANYWHERE}"}}},
+        ],
+        process={"frozen": said, "answers_verified": f"Never checked: {said}", "known_exploits": said},
+        sources={"process": {"paper": said}},
+        waivers=[{"probe": probe, "reason": said} for probe in ("oracle", "negation")],
+    )
+    texts = reports(project)
+    del texts["terminal"]  # Text is not made for sharing.
+    texts |= {name: project.run("lint", "--format", name, "--notes").out for name in ("sarif", "github")}
+    texts["junit"] = project.run("probe", "--format", "junit").out
+    assert [name for name, text in texts.items() if "zanzibar" in text.lower()] == []
+    assert all("[masked] is one" in texts[name] for name in ("r.html", "sarif", "github", "junit"))
