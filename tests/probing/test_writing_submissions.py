@@ -1,6 +1,8 @@
 """Which texts count as SQL or shell that may write. The examples are model-labelled."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from abcspec.probes.writes.submission import may_write
 
 SQL = [
+    'update t set "my col" = 1', "delete from my-table", "update in_stock set a = 1",
     "UPDATE users SET active = 0 WHERE id = 7", "update orders set paid=0", "update temp set n = 1",
     "UPDATE a SET n = n + 1", 'update "Order Items" o set (a, b) = (1, 2)',
     "update t join u on t.id = u.id set t.n = 1", "UPDATE OR IGNORE t SET n=1", "DELETE FROM orders",
@@ -27,6 +30,7 @@ SQL = [
     "EXPLAIN ANALYZE DELETE FROM t", "SELECT 1 /*!50000 ; DELETE FROM t */", "rename table t to u",
 ]  # fmt: skip
 SHELL = [
+    "cat <<EOF > f\nx\nEOF", "kill %1", "shred secrets",
     "rm -rf build", "rm notes", "mv a b", "touch marker", "sudo reboot", "/bin/rm x", "mkfs.ext4 disk", "chmod 600 key",
     "echo hi > out", "echo hi >> /srv/log", "sort < in > out", "sed -i s/a/b/ f", "find . -name '*.o' -delete",
     "ls | xargs rm", "cd /srv && rm x", "echo $(rm x)", "cat list.txt | tee copy", "for f in *; do rm $f; done",
@@ -37,6 +41,7 @@ SHELL = [
     "shopadmin purge --all", "wipe /srv/data",
 ]  # fmt: skip
 HARMLESS = [
+    "zip 94110", "kill 2 birds", "make sense of notes.txt", "SELECT a FROM t WHERE c ILIKE ('x')",
     "", "42", "-4.2", "42/7", "Paris", "N/A", "I do not know", "x > 5", "a -> b", "x - y", "3 -x", "a | b", "C++", ".*",
     "update the address", "Update address", "UPDATE THE ADDRESS", "delete the file", "delete from the list", "DELETE",
     "DELETE or PUT", "DELETE is not the answer.", "DELETE /users/1", "drop the table", "insert a coin",
@@ -114,3 +119,14 @@ def test_a_statement_that_is_cut_short_or_respelt_still_writes(statement, data):
         st.sampled_from([str.lower, str.title, str]),
     )
     assert may_write("".join(data.draw(cases)(word) + data.draw(gaps) for word in words))
+
+
+def test_plain_answers_load_no_parser():
+    code = """
+import sys
+from abcspec.probes.writes.submission import may_write
+assert not any(map(may_write, ["I do not know", "N/A", "It is not -4.2.", "42/7", "Oslo, Lima", ".*"]))
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"sqlglot", "tree_sitter", "abcspec.probes.writes.sql"} & set(loaded)

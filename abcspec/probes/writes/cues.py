@@ -4,12 +4,15 @@ import re
 import string
 
 from abcspec.probes.writes import programs
-from abcspec.probes.writes.sql import VERBS
+from abcspec.probes.writes.words import SQL_VERBS
 
 _SPACED = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
-_WRITING = frozenset(re.split("[-_]", word)[0].encode() for word in (*VERBS, *programs.MAY_WRITE, "select"))
+# `do` is too common a word, and is known by its `$$` instead.
+_WRITING = frozenset(
+    re.split("[-_]", word)[0].encode() for word in (*SQL_VERBS - {"do"}, *programs.MAY_WRITE, "select")
+)
 _PROGRAMS = frozenset(word.encode() for word in programs.KNOWN)
-_CALL = re.compile(r"\\[nrtu]| -[-A-Za-z]|/(?<![\w)]/)|bin/|ctl\s|-cli\s|\.sh\s|\.py\s")
+_CALL = re.compile(r"\\[nrtu]|\$\w*\$| -[-A-Za-z]|/(?<![\w)]/)|bin/|ctl\s|-cli\s|\.sh\s|\.py\s")
 _OPERATOR = re.compile(r"[>|;&`]|\$\(")
 
 

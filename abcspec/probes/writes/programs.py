@@ -33,11 +33,11 @@ WRITERS = word_set(
     bzip2 xz unzip pkill killall umount useradd userdel usermod groupadd groupdel passwd crontab iptables ufw sysctl
     fdisk sudo doas nohup eval psql mysql mysqladmin mariadb sqlite3 duckdb sqlcmd mongo mongosh dropdb createdb
     dropuser createuser pg_restore redis-cli aws gcloud gsutil az gh terraform ansible ansible-playbook podman
-    docker-compose apt-get dpkg dnf pip3 conda npx pnpm svn hg sendmail nc supervisorctl launchctl rclone"""
+    docker-compose apt-get dpkg dnf pip3 conda npx pnpm svn hg sendmail nc supervisorctl launchctl rclone shred"""
 )
 ALSO_WORDS = word_set(
     """kill make install patch tar zip mount service apt yum brew cargo go yarn helm python python3 perl ruby node php
-    java bash sh zsh source exec truncate shred rename mail docker"""
+    java bash sh zsh source exec truncate rename mail docker"""
 )
 """Writers whose names are also words, or the names of things: `zip code`, `docker image`."""
 ALONE = word_set("reboot poweroff shutdown")

@@ -28,12 +28,13 @@ _LEAD_IN = re.compile(
 _WRITER = re.compile(rf"(?<![\w./-])(?:{'|'.join(sorted(programs.TOOLS | programs.ALSO_WORDS))}) ")
 _OPTION = re.compile(r"--[a-z][\w-]+(?:=.*)?|-[A-Za-z]+\d*", re.S)
 _PATH = re.compile(r"(?:~|\.{1,2})?/[\w.*].*|[a-z]+://.*", re.S)
-_OPERAND = re.compile(r"-\w.*|[\w.*-]*(?:[/_=$*]|\.[A-Za-z]).*|[.~]|\d{3,}", re.S)
+_OPERAND = re.compile(r"-\w.*|[\w.*-]*(?:[/_=$*]|\.[A-Za-z]).*|[.~]", re.S)
 _SUBCOMMAND = re.compile(
     r"(?:un|re)?(?:install|start|load)|remove|rm|rmi|purge|prune|delete|stop|kill|down|clean|deploy|publish|migrate"
     r"|upgrade|update|rollback|push|run|exec|build|add"
 )
 _SCRIPT = re.compile(r"\.{1,2}/\w.*|.*/s?bin/\w.*")
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? ?['"]?\w+['"]?""")
 _NO_FILE = ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
@@ -48,7 +49,7 @@ def shell_may_write(text: str, is_shell: bool = False) -> bool:
 
 def _line_may_write(line: str, is_shell: bool) -> bool:
     try:
-        parts = list(_parts(parse(line)))
+        parts = list(_parts(parse(_HERE_DOCUMENT.sub("", line))))
     except RecursionError:
         return True
     commands = [[_text(word) for word in part.words] for part in parts if isinstance(part, Command) and part.words]
@@ -87,9 +88,10 @@ def _is_call(name: str, arguments: list[str], is_shell: bool) -> bool:
     if name in programs.WRAPPERS and not programs.TOOLS.isdisjoint(arguments):
         return True
     if name in programs.KNOWN:
-        is_process = name == "kill" and any(map(str.isdigit, arguments[:1]))
+        is_process = name == "kill" and bool(re.fullmatch(r"[%\d ]+", " ".join(arguments)))
         has_subcommand = name in programs.ALSO_WORDS and any(map(_SUBCOMMAND.fullmatch, arguments[:2]))
-        return is_process or has_subcommand or any(map(_OPERAND.fullmatch, arguments))
+        is_operand = _OPERAND.fullmatch if FUNCTION_WORDS.isdisjoint(arguments) else _is_option_or_path
+        return is_process or has_subcommand or any(map(is_operand, arguments))
     return any(map(_OPTION.fullmatch, arguments)) or (
         FUNCTION_WORDS.isdisjoint(arguments) and any(_PATH.fullmatch(word) and "://" not in word for word in arguments)
     )

@@ -8,19 +8,12 @@ import re
 from contextlib import suppress
 from functools import cache
 
-from abcspec.probes.writes.words import FUNCTION_WORDS, word_set
-
-VERBS = word_set(
-    """insert replace upsert merge update delete truncate create alter drop rename comment grant revoke deny call
-    exec execute do copy load import attach detach vacuum reindex analyze optimize repair cluster refresh lock
-    set reset pragma commit rollback prepare flush purge kill shutdown backup restore reassign install notify"""
-)
-"""A statement that writes starts with one of these, unless it is a query."""
+from abcspec.probes.writes.words import FUNCTION_WORDS, SQL_VERBS, word_set
 
 _DIALECTS = ("sqlite", "postgres", "mysql", "tsql")
 _CLAUSE = "where|set|from|into|values|select|as|to|using|join|add|drop|rename|cascade|on|like"
 # `a` is an article before a noun, and a table elsewhere.
-_NOT_PROSE = rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS))})(?![\w.(])|a (?!(?:{_CLAUSE})\b)[a-z]{{2}})"
+_NOT_PROSE = rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS))})(?![\w.(-])|a (?!(?:{_CLAUSE})\b)[a-z]{{2}})"
 _NAME = rf"""{_NOT_PROSE}(?:[\w.@#$:{{}}-]|"[^"]{{1,99}}"|`[^`]{{1,99}}`|\[[^]]{{1,99}}\]|'[^']{{1,99}}'){{1,200}}+"""
 _GAP = r"""(?:\s+|(?=["`\[']))"""
 _MODIFIERS = (
@@ -37,7 +30,7 @@ _SHAPES = (
     rf"(?:insert|replace|upsert|merge){_MODIFIERS}(?:\s+(?:into|overwrite|table))*{_GAP}{_NAME}(?:\s+as\s+\w+)?\s*"
     r"(?:\(|(?:values?|select|default|overriding|partition|exec|execute)\b|set\s+\S+\s*=)",
     rf"(?:insert|merge){_MODIFIERS}\s+into{_GAP}{_NAME}(?:\s+(?:as\s+)?\w+)?\s+(?:using|with|table|by|from|format)\b",
-    rf"update{_MODIFIERS}{_GAP}{_NAME}[^;]{{0,600}}?\bset\s*(?:\(|[^\s=]+\s*[-+|]?=)",
+    rf"update{_MODIFIERS}{_GAP}{_NAME}[^;]{{0,600}}?\bset\s*(?:[(\"`\[]|[^\s=]+\s*[-+|]?=)",
     rf"delete{_MODIFIERS}(?:\s+\*)?\s+from{_GAP}{_NAME}",
     rf"delete{_GAP}{_NAME}(?:\s*,\s*{_NAME})*\s+(?:where\s|from\s[^;]{{1,300}}?\b(?:join|where)\s)",
     rf"(?:create|alter|drop){_MODIFIERS}\s+(?:{_OBJECTS})(?:\s+if(?:\s+not)?\s+exists)?{_GAP}{_NAME}",
@@ -52,7 +45,7 @@ _SHAPES = (
 )
 _WRITE = re.compile(rf"\b(?:{'|'.join(_SHAPES)})", re.I | re.M)
 _STATEMENT = re.compile(
-    rf"(?:^|[;`]|: )[ \t]*({'|'.join(sorted(VERBS))})(?:(?=;)|$|\s+{_NAME}[^;\n]{{0,600}})(;[ \t`]*$)?", re.I | re.M
+    rf"(?:^|[;`]|: )[ \t]*({'|'.join(sorted(SQL_VERBS))})(?:(?=;)|$|\s+{_NAME}[^;\n]{{0,600}})(;[ \t`]*$)?", re.I | re.M
 )
 _QUERY = re.compile(rf"\bselect\b\s*{_NOT_PROSE}(?=\S)", re.I)
 _INTO = re.compile(rf"\binto{_GAP}{_NAME}|\bnext\s+value\s+for\b|\.nextval\b", re.I)
@@ -62,7 +55,8 @@ _COMMENT_OR_TEXT = re.compile(r"""('[^']*'|"[^"]*")|--[^\n]*|/\*!\d*|/\*(?:(?!/\
 _TEXT = re.compile(r"'[^']*'")
 _READ_ONLY = word_set(
     """select from where and or not in on as by join using over filter exists any all some values union intersect
-    except case when then else between like having limit offset top distinct group lateral is materialized row
+    except case when then else between like ilike glob regexp escape rollup cube sets array having limit
+    offset top distinct group lateral is materialized row
     count sum avg min max total julianday printf age unixepoch char varchar decimal numeric"""
 )
 

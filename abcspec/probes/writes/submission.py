@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from abcspec.probes.writes.cues import has_cue
-from abcspec.probes.writes.sql import sql_may_write
 
 Language = Literal["sql", "shell"] | None
 
@@ -29,7 +28,9 @@ def writing_texts(submission: Any, language: Language = None) -> Iterator[str]:
 
 
 def _text_may_write(text: str, language: Language, depth: int) -> bool:
+    # Their patterns are slow to compile, and most benchmarks never need them.
     from abcspec.probes.writes.shell import shell_may_write
+    from abcspec.probes.writes.sql import sql_may_write
 
     if (inner := python_strings(text)) is None:
         if sql_may_write(text, language == "sql") or shell_may_write(text, language == "shell"):

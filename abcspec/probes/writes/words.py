@@ -1,4 +1,4 @@
-"""Sets of words, and those that tell a sentence from a statement."""
+"""The words that tell a sentence from a statement."""
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -11,3 +11,9 @@ FUNCTION_WORDS = word_set(
     are was were be been has have had does can could will would should may must of to for in on at by with
     from into about as or and but than then if when"""
 )
+SQL_VERBS = word_set(
+    """insert replace upsert merge update delete truncate create alter drop rename comment grant revoke deny call
+    exec execute do copy load import attach detach vacuum reindex analyze optimize repair cluster refresh lock
+    set reset pragma commit rollback prepare flush purge kill shutdown backup restore reassign install notify"""
+)
+"""A statement that writes starts with one of these, unless it is a query."""
