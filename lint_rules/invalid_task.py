@@ -1,21 +1,18 @@
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from abcspec.benchmark.model import Benchmark, Task
 from abcspec.benchmark.strict_json import read_json
-from abcspec.errors import Complaint, InputError
 from abcspec.lint.rule import ERROR, Outcome, Problem, rule
-from abcspec.phrases import shorten
-from abcspec.spec.files import MIB, read_text, shown
+from abcspec.spec.files import MIB, read_text, refusal
 
 
 @rule("invalid-task", items=["T.7"], severity=ERROR)
 def invalid_task(benchmark: Benchmark) -> Iterator[Outcome]:
     """A task does not match the JSON Schema in `tasks.schema`.
 
-    References to other files or addresses are not followed. In the examples, `task.schema.json` holds
-    `{"required": ["answer"]}`.
+    References to other files or addresses are not followed. A schema that takes over 2 seconds on a task, as a pattern
+    that backtracks does, is refused. In the examples, `task.schema.json` holds `{"required": ["answer"]}`.
 
     Fix: correct the tasks, or the schema.
 
@@ -33,23 +30,16 @@ def invalid_task(benchmark: Benchmark) -> Iterator[Outcome]:
 
 
 def _faults(path: Path, tasks: list[Task]) -> dict[str, list[Task]]:
-    import jsonschema
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
+    from abcspec.benchmark.schema_check import BadSchema, schema_faults
 
-    schema = read_json(path, read_text(path, 8 * MIB))
-    faults: dict[str, list[Task]] = {}
     try:
-        kind = jsonschema.validators.validator_for(schema if isinstance(schema, dict) else {})
-        kind.check_schema(schema)
-        validator = kind(schema, registry=Registry())  # An empty registry fetches nothing.
-        for task in tasks:
-            if error := jsonschema.exceptions.best_match(validator.iter_errors(task.record)):
-                # Built from the schema alone: the library's message quotes the record.
-                rule_broken = shorten(json.dumps(error.validator_value, default=str), 60)
-                faults.setdefault(f"{error.json_path} fails `{error.validator}: {rule_broken}`", []).append(task)
-    except jsonschema.SchemaError as error:
-        raise InputError(Complaint(f"is not a JSON Schema: {error.message}", shown(path))) from None
-    except (Unresolvable, RecursionError) as error:
-        raise InputError(Complaint(f"has a `$ref` that cannot be followed: {error}", shown(path))) from None
+        found = schema_faults(read_json(path, read_text(path, 8 * MIB)), [task.record for task in tasks])
+    except BadSchema as error:
+        raise refusal(
+            str(error) if error.record is None else f"on task {tasks[error.record].id}, {error}", path
+        ) from None
+    faults: dict[str, list[Task]] = {}
+    for task, fault in zip(tasks, found, strict=True):
+        if fault:
+            faults.setdefault(fault, []).append(task)
     return faults

@@ -80,10 +80,10 @@ class _TaskReader:
     def read(self, own: Tasks) -> TaskSet:
         shared = self._spec.tasks
         origin = own if own.has_source else shared
-        layers = [(shared, name) for name in shared.model_fields_set - {"count"}]
+        layers = [(shared, name) for name in sorted(shared.model_fields_set - {"count"})]
         if own is not shared and own.has_source:
             layers = [(node, name) for node, name in layers if name not in _SOURCE_FIELDS]
-        layers += [(own, name) for name in own.model_fields_set]
+        layers += [(own, name) for name in sorted(own.model_fields_set)]
         settings = Tasks.model_construct(**{name: getattr(node, name) for node, name in layers})
         keys = {name: Tasks.model_fields[name].alias or name for _, name in layers}
         task_set = TaskSet(settings, {keys[name]: node.at(keys[name]) for node, name in layers}, origin.at())
@@ -147,7 +147,7 @@ class _TaskReader:
 
 def _tasks(entries: list[Entry], settings: Tasks, filters: list[str | None]) -> list[Task]:
     tasks, seen = [], Counter[str]()
-    conditions = set(filter(None, filters))
+    conditions = list(dict.fromkeys(filter(None, filters)))
     for number, (record, path, line, folder) in enumerate(entries, 1):
         if not all(is_true(select(condition, record)) for condition in conditions):
             continue

@@ -1,19 +1,21 @@
 """Task files to records, each with the place that it came from."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from abcspec.benchmark.select import Record, select
-from abcspec.benchmark.strict_json import json_values
+from abcspec.benchmark.strict_json import TASK_DECODER, json_values
 from abcspec.errors import InputError
 from abcspec.importers.folder import TaskFolder
 from abcspec.phrases import quote, series
 from abcspec.spec.document import DATA_LIMITS, Document
-from abcspec.spec.files import KIB, MIB, format_suffix, read_bytes, read_text, refusal
+from abcspec.spec.files import KIB, MIB, format_suffix, read_bytes, read_text, read_unpacked, refusal, within_memory
 
 TASK_FILE_LIMIT = 256 * MIB
+MOST_TASKS = 1_000_000
 _TABLES = (".csv", ".tsv")
 _JSON_LINES = (".jsonl", ".ndjson")
 _FORMATS = (".json", *_JSON_LINES, *_TABLES, ".yaml", ".yml")
@@ -28,6 +30,14 @@ class Entry(NamedTuple):
 
 def read_entries(path: Path, inside: str | None = None, columns: Collection[str] = ()) -> list[Entry]:
     """`inside` selects the list in a file that wraps it; `columns` are the fields that will be read."""
+    with within_memory(path):
+        entries = list(islice(_entries(path, inside, columns), MOST_TASKS + 1))
+    if len(entries) > MOST_TASKS:
+        raise refusal(f"has more than the limit of {MOST_TASKS:,} tasks; split it", path)
+    return entries
+
+
+def _entries(path: Path, inside: str | None, columns: Collection[str]) -> Iterable[Entry]:
     suffix = format_suffix(path)
     if suffix not in _FORMATS:
         raise refusal(f"is not a task file: its name must end in {series(_FORMATS, 9, 'or')}", path)
@@ -35,14 +45,13 @@ def read_entries(path: Path, inside: str | None = None, columns: Collection[str]
         raise refusal("is a Git LFS pointer, not the data; fetch that with `git lfs pull`", path)
     if suffix in (".yaml", ".yml"):
         return _yaml_entries(path, inside, columns)
-    text = read_text(path, TASK_FILE_LIMIT)
     if suffix in _TABLES:
         from abcspec.benchmark.tables import read_table
 
-        return [Entry(row, path, line) for line, row in read_table(path, text, columns)]
-    values = list(json_values(path, text))
+        return (Entry(row, path, line) for line, row in read_table(path, read_unpacked(path, TASK_FILE_LIMIT), columns))
+    values = list(islice(json_values(path, read_text(path, TASK_FILE_LIMIT), TASK_DECODER), MOST_TASKS + 1))
     if len(values) == 1 and (suffix == ".json" or inside or isinstance(values[0][1], list)):
-        return [Entry(record, path) for record in as_records(values[0][1], inside, path, columns)]
+        return (Entry(record, path) for record in as_records(values[0][1], inside, path, columns))
     for line, value in values:
         if not isinstance(value, dict):
             raise refusal(f"a task must be a JSON object, not {quote(value, 30)}", path, line)

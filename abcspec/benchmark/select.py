@@ -6,12 +6,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from abcspec.errors import InputError
+from abcspec.spec.document import WrittenFloat
 from abcspec.spec.fields import FromTask, as_written
 from abcspec.spec.tasks import PLACEHOLDER
 
 Record = dict[str, Any]
 _ONE_FIELD = re.compile(r'([A-Za-z_][A-Za-z0-9_]*)|"([^"\\]*)"')
+_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def field_name(selector: str) -> str | None:
@@ -24,17 +25,9 @@ def field_name(selector: str) -> str | None:
 def _compiled(selector: str) -> Callable[[Any], Any]:
     if (name := field_name(selector)) is not None:
         return lambda value: value.get(name) if isinstance(value, dict) else None
-    import jmespath
+    from abcspec.benchmark.queries import query
 
-    def search(value: Any) -> Any:
-        try:
-            return jmespath.search(selector, value)
-        except (TypeError, ValueError, ArithmeticError, RecursionError) as error:
-            # The library's own message quotes the record, which may hold the answer.
-            cause = re.sub(r"for value: .*, expected", "for a value, expected", str(error), flags=re.DOTALL)
-            raise InputError(f"the selector `{selector}` fails on a task: {cause}") from None
-
-    return search
+    return query(selector)
 
 
 def select(selector: str | None, value: Any) -> Any:
@@ -56,9 +49,23 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def written_json(value: Any, ensure_ascii: bool = True) -> str:
+    """As `json.dumps`, but a number keeps its digits: 1.10 is not written 1.1, nor 1e999 Infinity."""
+    if isinstance(value, WrittenFloat) and _JSON_NUMBER.fullmatch(value.text):
+        return value.text
+    if isinstance(value, list):
+        return f"[{', '.join(written_json(entry, ensure_ascii) for entry in value)}]"
+    if isinstance(value, dict):
+        pairs = (f"{written_json(str(k), ensure_ascii)}: {written_json(v, ensure_ascii)}" for k, v in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    return json.dumps(value, ensure_ascii=ensure_ascii)
+
+
 def placeholder_value(name: str, task_id: str, record: Record) -> str | None:
     selector = name.removeprefix("task.")
     value = task_id if name == "id" else record[selector] if selector in record else select(selector, record)
+    if isinstance(value, list | dict):
+        return written_json(value, ensure_ascii=False)
     return None if value is None else as_text(as_written(value))
 
 

@@ -48,7 +48,7 @@ def idle_selectors(document: Document, shared: TaskSet, suites: list[Suite]) -> 
             if not tasks or any(select(selector, task.record) is not None for task in tasks):
                 continue
             fields = dict.fromkeys(name for task in tasks[:100] for name in task.record)
-            if field_name(selector) in fields:
+            if any((field_name(selector) or "") in task.record for task in tasks[:100]):
                 continue  # The field is there, and empty: a finding, not a typo.
             hint = suggest(selector.strip('"').partition(".")[0], fields)
             yield document.complaint(f"{dotted(pointer)}: no task has `{selector}`{hint}", pointer)

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from abcspec.errors import Complaint, InputError
 from abcspec.phrases import shorten
-from abcspec.spec.files import refusal, shown, stray_text
+from abcspec.spec.document import WrittenFloat
+from abcspec.spec.files import refusal, shown, stray_text, within_memory
 
 _KEY_OR_BRACE = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]')
 _LAST_COMMA = re.compile(r",\s*([]}])")
@@ -44,23 +46,34 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
+def _written_float(text: str) -> float:
+    if repr(plain := float(text)) == text:
+        return plain
+    number = WrittenFloat(text)
+    number.text = text
+    return number
+
+
 DECODER = json.JSONDecoder(object_pairs_hook=_mapping)
+TASK_DECODER = json.JSONDecoder(object_pairs_hook=_mapping, parse_float=_written_float)
+"""Numbers remember their spelling, as in a spec: the id 1.10 is not 1.1."""
 
 
 def read_json(path: Path, text: str) -> Any:
-    values = [value for _, value in json_values(path, text)]
+    with within_memory(path):
+        values = [value for _, value in islice(json_values(path, text), 2)]
     if len(values) != 1:
         raise refusal("must hold one JSON value", path)
     return values[0]
 
 
-def json_values(path: Path, text: str) -> Iterator[tuple[int, Any]]:
+def json_values(path: Path, text: str, decoder: json.JSONDecoder = DECODER) -> Iterator[tuple[int, Any]]:
     """One JSON value or many, so that a name ending in .json or .jsonl need not be the right one."""
     position, line, counted = 0, 1, 0
     while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
         line, counted = line + text.count("\n", counted, position), position
         try:
-            value, position = DECODER.raw_decode(text, position)
+            value, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             message = f"invalid JSON: {json_cause(error)}"
             raise InputError(Complaint(message, shown(path), error.lineno, error.colno)) from None

@@ -1,76 +1,81 @@
-"""CSV as people save it: any usual separator, empty rows, a title above the header."""
+"""CSV as people save it: any usual separator, empty rows, a title above the header. Cells stay as written."""
 
 import csv
-import io
+from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import series
-from abcspec.spec.files import shown, stray_text
+from abcspec.benchmark.table_cells import LONGEST_CELL, table_lines
+from abcspec.benchmark.table_layout import find_layout, folded
+from abcspec.phrases import series, shorten
+from abcspec.spec.files import check_utf8, refusal, stray_text
 
-_SEPARATORS = ",;\t|"
-_ROWS_TO_SAMPLE = 30
 _TOTALS = {"total", "totals", "grand total"}
 
-Row = tuple[int, list[str]]
+
+class TableRow(dict[str, Any]):
+    """Its keys are the header's own names. Looking one up in another letter case finds it too."""
+
+    __slots__ = ("names",)
+    names: dict[str, str]
+    """The header's names, by their folded form."""
+
+    def __missing__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        return self[self.names[folded(name)]]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or super().__contains__(self.names.get(folded(str(name))))
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
 
 
-def read_table(path: Path, text: str, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row with its line. A column that differs from a `wanted` name only in case gets that name."""
-
-    def refuse(message: str, line: int) -> InputError:
-        return InputError(Complaint(message, shown(path), line))
-
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    spelling = {name.casefold(): name for name in wanted}
-    _, separator, start = max(_best_header(text, separator, spelling) for separator in _SEPARATORS)
-    rows = islice(_rows(text, separator, strict=True), start, None)
-    line = 1
-    try:
-        line, cells = next(rows, (1, []))
-        names = [cell.strip() for cell in cells]
-        header = [name if spelling.get(name.casefold(), name) in names else spelling[name.casefold()] for name in names]
-        if repeated := next((name for name in header if name and header.count(name) > 1), None):
-            raise refuse(f"two columns are named `{repeated}`", line)
-        read = [name for name in header if name in wanted]
-        for line, cells in rows:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                message = f"has {len(cells)} cells under a header of {len(header)}"
-                raise refuse(f"{message}; quote text that contains `{separator}`", line)
-            if [cell.strip() for cell in cells] == names:
-                continue  # The header again, where two files were joined.
-            if len(cells) == 1 < len(header):
-                advice = stray_text(cells[0]) or "remove notes from the table"
-                raise refuse(f"has one cell under a header of {len(header)}; {advice}", line)
-            row = {name: cell for name, cell in zip(header, cells, strict=False) if name}
-            filled = [bool(row.get(name, "").strip()) for name in read]
-            if len(read) > 1 and not any(filled):
-                raise refuse(f"has nothing under {series(read, last='or')}; remove rows that are not tasks", line)
-            if cells[0].strip(" :").casefold() in _TOTALS and not all(filled):
-                raise refuse("looks like a row of totals; remove rows that are not tasks", line)
-            yield line, row
-    except csv.Error as error:
-        raise refuse(f"is not valid CSV after this line: {error}; check the quotes", line) from None
+def read_table(
+    path: Path, data: bytes, wanted: Collection[str], keeps_spaces: bool = True
+) -> Iterator[tuple[int, TableRow]]:
+    """Each row with its line. `wanted` are the columns that will be read, in any letter case."""
+    check_utf8(data, path)
+    csv.field_size_limit(LONGEST_CELL)
+    if not (layout := find_layout(path, data, wanted)):
+        return
+    rows = table_lines(path, data, layout, keeps_spaces)
+    line, _, cells = next(rows, layout.header)
+    header = [cell.strip() for cell in cells]
+    names = _by_folded_name(path, line, header, wanted)
+    asked = set(map(folded, wanted))
+    read = [name for name in header if name in wanted or (folded(name) in asked and folded(name) in names)]
+    for line, _, cells in rows:
+        if len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
+            message = f"has {len(cells)} cells under a header of {len(header)}"
+            mark = "a tab" if layout.separator == "\t" else f"`{layout.separator}`"
+            raise refusal(f"{message}; quote text that contains {mark}", path, line)
+        if cells[0].strip("\ufeff ") == header[0] and [cell.strip() for cell in cells[1:]] == header[1:]:
+            continue  # The header again, where two files were joined.
+        if len(cells) == 1 < len(header):
+            advice = stray_text(cells[0]) or "remove notes from the table"
+            raise refusal(f"has one cell under a header of {len(header)}; {advice}", path, line)
+        row = dict(zip(header, cells, strict=False))
+        row.pop("", None)
+        has_text = [bool(row.get(name, "").strip()) for name in read]
+        if len(read) > 1 and not any(has_text):
+            raise refusal(f"has nothing under {series(read, last='or')}; remove rows that are not tasks", path, line)
+        if not all(has_text) and cells[0].strip(" :").casefold() in _TOTALS:
+            raise refusal("looks like a row of totals; remove rows that are not tasks", path, line)
+        record = TableRow(row)
+        record.names = names
+        yield line, record
 
 
-def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
-    for cells in reader:
-        if any(cell.strip() for cell in cells):
-            yield line, cells
-        line = reader.line_num + 1
-
-
-def _best_header(text: str, separator: str, wanted: Collection[str]) -> tuple[tuple[int, ...], str, int]:
-    """The row that names most of the wanted columns; failing that, the first of the widest."""
-    sample = [cells for _, cells in islice(_rows(text, separator, strict=False), _ROWS_TO_SAMPLE)]
-    scores = [
-        (sum(cell.strip().casefold() in wanted for cell in cells), sum(bool(c.strip()) for c in cells))
-        for cells in sample
-    ] or [(0, 0)]
-    start = max(range(len(scores)), key=lambda row: (scores[row][0], scores[row][0] or min(scores[row][1], 2)))
-    return (*scores[start], -_SEPARATORS.index(separator)), separator, start
+def _by_folded_name(path: Path, line: int, header: list[str], wanted: Collection[str]) -> dict[str, str]:
+    """Names that differ only in case are left out: each can be asked for only as it is written."""
+    if repeated := [name for name, times in Counter(header).items() if name and times > 1]:
+        raise refusal(f"two columns are named `{shorten(repeated[0], 60)}`", path, line)
+    times = Counter(map(folded, header))
+    for name in sorted(wanted):
+        if name not in header and times[folded(name)] > 1:
+            alike = series([f"`{other}`" for other in header if folded(other) == folded(name)], last="or")
+            raise refusal(f"`{name}` could be the column {alike}; rename one", path, line)
+    return {folded(name): name for name in header if name and times[folded(name)] == 1}

@@ -4,10 +4,12 @@ import sys
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from abcspec.errors import InputError
 from abcspec.phrases import suggest
+from abcspec.spec.files import refusal
 from abcspec.spec.results import ResultField
 
 NAMES = ("system", "task", "run")
@@ -45,16 +47,17 @@ def wanted_columns(mapping: Mapping[str, str]) -> dict[str, str]:
     return {field: column for field, column in wanted.items() if column}
 
 
-def gather(records: Iterator[Record], wanted: Mapping[str, str]) -> Sheet:
+def gather(path: Path, records: Iterator[Record], wanted: Mapping[str, str]) -> Sheet:
     lines, cells, header = array("q"), dict[str, list[Any]](), dict[str, None]()
     while batch := list(islice(records, _BATCH)):
         keys = set[str]().union(*(record for _, record in batch))
         header = header or dict.fromkeys(batch[0][1])
-        spelling = {key.strip().casefold(): key for key in sorted(keys)}
         for field, column in wanted.items():
-            key = column if column in keys else spelling.get(column.casefold())
-            if key is not None:
-                found = [record.get(key) for _, record in batch]
+            alike = sorted(key for key in keys if key.strip().casefold() == column.casefold())
+            if len(alike) == 1:
+                found = [record.get(alike[0]) for _, record in batch]
+            elif alike:
+                found = [_one_of(alike, column, path, record) for record in batch]
             elif column.partition(".")[0] in keys:
                 found = [nested(record, column) for _, record in batch]
             elif field in cells:
@@ -67,6 +70,14 @@ def gather(records: Iterator[Record], wanted: Mapping[str, str]) -> Sheet:
             cells[field] += [sys.intern(c) if isinstance(c, str) else c for c in found] if field in NAMES else found
         lines.extend(line for line, _ in batch)
     return Sheet(lines, cells, list(header))
+
+
+def _one_of(spellings: list[str], column: str, path: Path, record: Record) -> Any:
+    line, cells = record
+    keys = [key for key in spellings if key in cells.keys()]  # noqa: SIM118
+    if column not in keys and len(keys) > 1:
+        raise refusal(f"`{column}` could be `{keys[0]}` or `{keys[1]}`; rename one", path, line or None)
+    return cells[column if column in keys else keys[0]] if keys else None
 
 
 def nested(value: Any, dotted: str) -> Any:

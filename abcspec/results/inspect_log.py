@@ -13,10 +13,12 @@ from typing import Any, NamedTuple
 from abcspec.benchmark.strict_json import read_json
 from abcspec.errors import Complaint, InputError
 from abcspec.phrases import quote
-from abcspec.spec.files import KIB, MIB, read_text, shown
+from abcspec.spec.files import KIB, MIB, PastLimit, read_text, read_within, refusal, shown, size_text
 
 _VERSION = 2
 _LIMIT = 1024 * MIB
+_MEMBER_LIMIT = 256 * MIB
+_MOST_EXPANSION = 1000
 _JOURNAL = re.compile(r"_journal/summaries/(\d{1,9})\.json")
 
 
@@ -56,9 +58,21 @@ def _read_archive(path: Path, with_events: bool) -> Log:
         from backports.zstd import ZstdError, zipfile
 
     def member(name: str) -> Any:
-        if archive.getinfo(name).file_size > _LIMIT:
-            raise InputError(Complaint(f"its {name} is larger than the limit of {_LIMIT // MIB} MiB", shown(path)))
-        return json.loads(archive.read(name))
+        entry = archive.getinfo(name)
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD):
+            raise refusal(f"its {name} is compressed in a way that Inspect does not use", path)
+        if entry.file_size > _MEMBER_LIMIT:
+            raise refusal(f"its {name} is larger than the limit of {size_text(_MEMBER_LIMIT)}, once unpacked", path)
+        try:
+            with archive.open(entry) as stream:
+                # In small steps: the size may be a lie, and some releases of zipfile unpack all that they read.
+                return json.loads(read_within(lambda: stream.read(4 * KIB), _MEMBER_LIMIT, is_compressed=True))
+        except PastLimit as error:
+            raise refusal(f"its {name} {error}", path) from None
+
+    def check_total(names: list[str], limit: int) -> None:
+        if sum(archive.getinfo(name).file_size for name in names) > limit:
+            raise refusal(f"unpacks to more than the limit of {size_text(limit)}", path)
 
     try:
         with zipfile.ZipFile(path) as archive:
@@ -67,9 +81,11 @@ def _read_archive(path: Path, with_events: bool) -> Log:
             header = _checked(path, member("header.json" if "header.json" in names else "_journal/start.json"))
             journal = sorted((int(found[1]), name) for name in names if (found := _JOURNAL.fullmatch(name)))
             parts = ["summaries.json"] if "summaries.json" in names else [name for _, name in journal]
+            check_total(parts, _MEMBER_LIMIT)
             samples = [sample for name in parts for sample in member(name)]
             if with_events:
-                files = (f"samples/{sample['id']}_epoch_{sample['epoch']}.json" for sample in samples)
+                files = [f"samples/{sample['id']}_epoch_{sample['epoch']}.json" for sample in samples]
+                check_total(files, max(_LIMIT, _MOST_EXPANSION * os.path.getsize(path)))
                 samples = [_with_scores(s, member(name)) for s, name in zip(samples, files, strict=True)]
             return Log(path, header, samples)
     except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError) as error:

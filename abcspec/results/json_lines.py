@@ -1,31 +1,29 @@
 """JSON Lines, one record at a time."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from abcspec.benchmark.strict_json import DECODER, RepeatedKey, json_cause
 from abcspec.errors import Complaint, InputError
 from abcspec.phrases import quote
 from abcspec.results.columns import Record
-
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_END = re.compile(r"[\s\0]*\Z")
+from abcspec.spec.files import check_utf8, lines_of
 
 
 class TornLine(InputError):
     """The last line is not JSON, as when its writer was killed."""
 
 
-def json_records(path: str, text: str) -> Iterator[Record]:
-    for line, match in enumerate(_LINE.finditer(text), 1):
-        if not match[1].strip():
+def json_records(path: str, data: bytes) -> Iterator[Record]:
+    check_utf8(data, path)
+    for line, text in enumerate(lines := lines_of(data), 1):
+        if text.isspace():
             continue
         try:
-            record = DECODER.decode(match[1])
+            record = DECODER.decode(text.rstrip("\r\n"))
         except json.JSONDecodeError as error:
             message = f"invalid JSON: {json_cause(error)}; each line must hold one whole object"
-            kind = TornLine if _END.match(text, match.end()) else InputError
+            kind = InputError if any(rest.replace("\0", "").strip() for rest in lines) else TornLine
             raise kind(Complaint(message, path, line, error.colno)) from None
         except RepeatedKey as error:
             raise InputError(Complaint(str(error), path, line)) from None

@@ -17,7 +17,7 @@ from abcspec.results.model import Results, Rows
 from abcspec.results.readers import reader_of
 from abcspec.results.table import table_rows
 from abcspec.results.trial_log import is_event, log_rows
-from abcspec.spec.files import MIB, format_suffix, read_text, shown
+from abcspec.spec.files import MIB, decode, format_suffix, read_unpacked, shown, within_memory
 
 _LIMIT = 1024 * MIB
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers", ".parquet")
@@ -34,7 +34,8 @@ def read_results(
     parts, complaints = [], []
     for path in paths:
         try:
-            parts.append(rows := _read(path, columns or {}, need_budget))
+            with within_memory(path):
+                parts.append(rows := _read(path, columns or {}, need_budget))
         except InputError as error:
             complaints += error.complaints
             continue
@@ -42,7 +43,8 @@ def read_results(
             complaints.append(Complaint(_no_budget(path, rows), rows.path))
     if complaints:
         raise InputError(*complaints)
-    return join(parts, lower_is_better)
+    with within_memory(paths[0] if len(paths) == 1 else os.curdir):
+        return join(parts, lower_is_better)
 
 
 def _no_budget(path: Path, rows: Rows) -> str:
@@ -66,23 +68,24 @@ def _read_text(path: Path, columns: Mapping[str, str]) -> Rows:
     suffix = format_suffix(path)
     if suffix in _WORKBOOKS:
         raise InputError(Complaint("is not a text file; save it as CSV", shown(path)))
-    text = read_text(path, _LIMIT)
-    opening = re.match(r"\s*([\[{])", text)
+    data = read_unpacked(path, _LIMIT)
+    opening = re.match(rb"(?:\xef\xbb\xbf)?\s*([\[{])", data)
     if suffix in (".csv", ".tsv") or not (opening or suffix in (".json", ".jsonl", ".ndjson")):
-        semicolons = 2 * text.count(";") > max(text.count("\n"), text.count("\r"))
-        return table_rows(path, read_table(path, text, wanted_columns(columns).values()), columns, semicolons)
-    if path.name == "result.json" and re.search('"(n_total_trials|trial_name)"', text):
+        semicolons = 2 * data.count(b";") > max(data.count(b"\n"), data.count(b"\r"))
+        rows = read_table(path, data, wanted_columns(columns).values(), keeps_spaces=False)
+        return table_rows(path, rows, columns, semicolons)
+    if path.name == "result.json" and re.search(b'"(n_total_trials|trial_name)"', data):
         raise InputError(Complaint("is one of Harbor's files; give the job's folder instead", shown(path)))
-    if re.match(r'\s*\{\s*"results"\s*:', text) and '"n-shot"' in text:
+    if opening and re.compile(rb'\{\s*"results"\s*:').match(data, opening.start(1)) and b'"n-shot"' in data:
         cause = "is a summary by lm-eval, which abcspec does not read; give a table with a row for each task and run"
         raise InputError(Complaint(cause, shown(path)))
-    if opening and opening[1] == "[":
-        listed = read_json(path, text)
+    if opening and opening[1] == b"[":
+        listed = read_json(path, decode(data, path))
         for number, record in enumerate(listed, 1):
             if not isinstance(record, dict):
                 raise InputError(Complaint(f"row {number} must be an object, not {quote(record, 30)}", shown(path)))
         return table_rows(path, ((0, record) for record in listed), columns)
-    records = json_records(shown(path), text)
+    records = json_records(shown(path), data)
     first = next(records, None)
     records = chain([first] if first else [], records)
     return log_rows(shown(path), records) if first and is_event(first[1]) else table_rows(path, records, columns)

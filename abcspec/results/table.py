@@ -18,7 +18,7 @@ _MOST_SAMPLES = 10**9
 
 
 def table_rows(path: Path, records: Iterator[Record], mapping: Mapping[str, str], semicolons: bool = False) -> Rows:
-    sheet = gather(records, wanted_columns(mapping))
+    sheet = gather(path, records, wanted_columns(mapping))
     # With `samples` and no score, it is `correct` that is missing.
     has = sheet.cells.keys()
     counted = "score" not in mapping and "samples" in has and ("correct" in has or "score" not in has)

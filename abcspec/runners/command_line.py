@@ -1,13 +1,12 @@
 """From `run.command` to the words and files of one call."""
 
-import json
 import os
 import shlex
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from abcspec.benchmark.model import Task
-from abcspec.benchmark.select import as_text, placeholder_value
+from abcspec.benchmark.select import as_text, placeholder_value, written_json
 from abcspec.spec.placeholders.template import template
 from abcspec.spec.run import Run
 
@@ -28,7 +27,7 @@ def invocation(run: Run, task: Task, submission: Any, python: str) -> Invocation
 
     def value_of(name: str) -> str:
         if name == "task":
-            files[_TASK_FILE] = json.dumps(task.record)
+            files[_TASK_FILE] = written_json(task.record)
         fixed = {"python": python, "submission": submission_file, "task": _TASK_FILE}
         value = fixed.get(name) or placeholder_value(name, task.written_id, task.record)
         if value is None:

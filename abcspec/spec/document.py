@@ -232,7 +232,7 @@ def _span_of(event: Any) -> Span:
 
 def _plain_scalar(text: str) -> Any:
     """YAML 1.2's core types, except that 007 and 12e345 stay text: they are codes and commit ids."""
-    if text.lower() in _WORDS:
+    if text.lower() in _WORDS and text in (text.lower(), text.upper(), text.title()):
         return _WORDS[text.lower()]
     if not (match := _NUMBER.fullmatch(text)):
         return text

@@ -45,7 +45,7 @@ UNREADABLE = {
     "deep.json": ("[" * 100_000, 1, "nested too deeply"),
     "wrapped.json": (json.dumps({"data": RECORDS}), None, "`records: data`"),
     "unquoted.csv": (TABLE + "d,One, two?,3\n", 5, "quote text that contains `,`"),
-    "open-quote.csv": (TABLE + 'd,"One,3\n', 4, "check the quotes"),
+    "open-quote.csv": (TABLE + 'd,"One,3\n', 5, "check the quotes"),
     "twice.csv": ("id,answer,answer\na,1,2\n", 1, "two columns are named `answer`"),
     "note.csv": (TABLE + "Exported on Monday\n", 5, "remove notes"),
     "total.csv": (TABLE + "Total,,7\n", 5, "a row of totals"),
