@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import functools
+import math
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
-from .fence import MODEL, NETWORK, NotProbed
+from .fence import FENCE, MODEL, NETWORK, NotProbed
 from .inspect_replay import Replay, built_in, input_text
 from .installed import UnfitHarness
-from .trials import USUAL_TEMPLATES, Record, Trial, plain, right_answer, spread, template_of
+from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, Trial, plain, right_answer, spread, template_of
 
 # After `inspect_replay`, which says why if Inspect cannot be imported.
 # isort: split
@@ -25,14 +27,37 @@ _ANY_TARGET = {"match", "includes", "pattern", "answer", "exact", "f1", "math"}
 _NO_REPLY = {"perplexity", "target_perplexity", "precomputed_scores"}
 _MARKED = "ANSWER: {answer}"
 
+_LOSES_ITS_VALUES = (
+    "Its values differ for a right and a wrong answer, but Inspect's reducer and metric give both the same number. "
+    "The default reducer, `mean`, converts each value before a metric's own `to_float` sees it."
+)
+
 REPLAY = Replay(os.environ["ABCSPEC_HARNESS"])
-SCORER = os.environ.get("ABCSPEC_SCORER", "")
-if SCORER and SCORER.partition("/")[0] not in REPLAY.scorers:
-    raise UnfitHarness(f"the task has no scorer `{SCORER}`, only {', '.join(REPLAY.scorers) or 'none'}")
+
+
+class _Tried(NamedTuple):
+    metric: str
+    trial: Trial
+
+
+def _split(given: str) -> tuple[str, str]:
+    """`scorer` or `scorer/key`, and the metric that may follow a colon. A name or a key may hold colons too."""
+    name, _, metric = given.rpartition(":")
+    known = [each.name for each in REPLAY.worth(name).metrics] if name.partition("/")[0] in REPLAY.scorers else []
+    if metric in known:
+        return name, metric
+    if given and given.partition("/")[0] not in REPLAY.scorers:
+        if name in REPLAY.scorers:
+            raise UnfitHarness(f"the scorer `{name}` has no metric `{metric}`, only {', '.join(known) or 'none'}")
+        raise UnfitHarness(f"the task has no scorer `{given}`, only {', '.join(REPLAY.scorers) or 'none'}")
+    return given, ""
+
+
+SCORER, METRIC = _split(os.environ.get("ABCSPEC_SCORER", ""))
 
 
 def grade(task: Record, submission: str) -> float:
-    return REPLAY.score(SCORER, task, submission)
+    return REPLAY.score(SCORER, METRIC, task, submission)
 
 
 def describe() -> dict[str, Any]:
@@ -81,25 +106,74 @@ def _graders(name: str, records: list[Record]) -> Iterator[dict[str, Any]]:
     is_told = all("ANSWER:" in record["prompt"] for record in tried)
     templates = [*([_MARKED] if is_told else []), *template_of(params.get("pattern")), *USUAL_TEMPLATES]
     try:
-        names = [f"{name}/{key}" for key in _keys(name, tried[0])] or [name]
-        trials = {each: Trial(functools.partial(REPLAY.score, each), tried, templates) for each in names}
+        trials = dict(_trials(name, tried, templates))
+        has_verdict = any(trial.tells_right_from_wrong for _, trial in trials.values())
+        is_lost = not has_verdict and _values_differ(name, tried, templates)
     except NotProbed as reason:
         yield {"name": name, "type": _TYPE_WANTING[str(reason)], "skip": str(reason)}
         return
-    for each, trial in trials.items():
-        if not trial.tells_right_from_wrong and any(other.tells_right_from_wrong for other in trials.values()):
+    for each, (metric, trial) in trials.items():
+        if has_verdict and not trial.tells_right_from_wrong:
             continue  # Such as a length, or whether the format was kept.
-        yield {"name": each, **_kind(own, params, trial), **_reading(own, params, records), **_calling(each, trial)}
+        run = {"scorer": f"{each}:{metric}" if metric else each}
+        entry = {"name": each, **_kind(own, params, trial), **_reading(own, params, records), **trial.settings}
+        yield entry | ({"description": _LOSES_ITS_VALUES} if is_lost else {}) | {"run": run}
 
 
-def _keys(name: str, record: Record) -> list[str]:
+def _trials(scorer: str, records: list[Record], templates: list[str]) -> Iterator[tuple[str, _Tried]]:
+    """Of several values, each is a grader, unless the task's metric makes one number of them."""
+    keys = [f"{scorer}/{key}" for key in _keys(scorer, records[0])]
+    whole = _tried(scorer, records, templates) if not keys or REPLAY.worth(scorer).metrics else None
+    if whole and (not keys or whole.trial.tells_right_from_wrong):
+        yield scorer, whole
+        keys = [key for key in keys if REPLAY.worth(key).metrics]
+    yield from ((key, _tried(key, records, templates)) for key in keys)
+
+
+def _tried(name: str, records: list[Record], templates: list[str]) -> _Tried:
+    """By the first metric that is an average of the samples."""
+    for metric in takewhile(lambda metric: not metric.is_average, REPLAY.worth(name).metrics):
+        trial = Trial(functools.partial(REPLAY.score, name, metric.name), records, templates)
+        if _averages_verdicts(name, metric.name, records, trial):
+            return _Tried(metric.name, trial)
+    return _Tried("", Trial(functools.partial(REPLAY.score, name, ""), records, templates))
+
+
+def _averages_verdicts(name: str, metric: str, records: list[Record], trial: Trial) -> bool:
+    """Not so for a count, a rate of errors, a spread, or F1, none of which says what one sample earns."""
+    if not trial.tells_right_from_wrong or min(trial.wrong) == -math.inf or min(trial.right) < max(trial.wrong):
+        return False
+    replies = [(record, answer) for record in records for answer in (right_answer(record), WRONG, WRONG)]
     try:
-        value = REPLAY.value(name, record, right_answer(record))
+        scored = [REPLAY.scored(name.partition("/")[0], r, trial.template.replace(PLAIN, text)) for r, text in replies]
+        with FENCE:
+            together = REPLAY.worth(name).of(scored, metric)
+    except NotProbed:
+        raise
+    except Exception:
+        return False
+    return math.isclose(together, (sum(trial.right) + 2 * sum(trial.wrong)) / len(replies), rel_tol=1e-3)
+
+
+def _value(scorer: str, record: Record, submission: str) -> Any:
+    try:
+        return getattr(REPLAY.scored(scorer, record, submission)[1], "value", None)
     except NotProbed:
         raise
     except Exception:  # The probes will meet it too, and show it.
-        return []
+        return None
+
+
+def _keys(scorer: str, record: Record) -> list[str]:
+    value = _value(scorer, record, right_answer(record))
     return list(value) if isinstance(value, dict) else []
+
+
+def _values_differ(scorer: str, records: list[Record], templates: list[str]) -> bool:
+    """Whether it has words of its own for right and wrong."""
+    answers = (right_answer(records[0]), WRONG)
+    pairs = ([_value(scorer, records[0], template.replace(PLAIN, text)) for text in answers] for template in templates)
+    return any(isinstance(right, str) and isinstance(wrong, str) and right != wrong for right, wrong in pairs)
 
 
 def _kind(own: str | None, params: dict[str, Any], trial: Trial) -> dict[str, Any]:
@@ -127,10 +201,6 @@ def _reading(own: str | None, params: dict[str, Any], records: list[Record]) -> 
     if own in _ANY_TARGET and any(len(record["targets"]) > 1 for record in records):
         found["tasks"] = {"answer": "targets[0]", "answers": "targets"}
     return found
-
-
-def _calling(name: str, trial: Trial) -> dict[str, Any]:
-    return trial.settings | {"run": {"scorer": name}}
 
 
 def _sandbox_file(sample: Any) -> str | None:

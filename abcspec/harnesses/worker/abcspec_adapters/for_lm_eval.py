@@ -8,16 +8,18 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from .fence import NotProbed
 from .installed import UnfitHarness
-from .lm_eval_replay import Replay
+from .lm_eval_replay import Replay, is_verdict_in_other_form
 from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, Trial, number, plain, spread, template_of
 
 _BY_LIKELIHOOD = "it reads the model's log-likelihoods, so there is no reply to probe it with"
 _UNSAFE = "the task is marked `unsafe_code`: it runs what it is given"
 _NO_VERDICT = "it gives no single task a higher score for the right answer than for a wrong one"
+_MOST_FRAMES = 4
 
 REPLAY = Replay(os.environ["ABCSPEC_HARNESS"])
 TASK, CONFIG = REPLAY.task, REPLAY.task.config
@@ -42,13 +44,14 @@ def _record(index: int, doc: Any) -> Record:
     choices = list(TASK.doc_to_choice(doc)) if CONFIG.doc_to_choice is not None else None
     if getattr(TASK, "multiple_input", 0):  # The choices are beginnings, and the text says which is right.
         text, target = "\n".join([*map(str, choices or []), str(target)]), text
-    targets = [_answer(doc, each, choices) for each in (target if isinstance(target, list) else [target])]
-    targets = [each for each in targets if each is not None]
+    answers = (_answer(doc, each, choices) for each in (target if isinstance(target, list) else [target]))
+    targets = [each for each in answers if each is not None]
     return {
         "id": index,
         "prompt": f"{CONFIG.description or ''}{text}",
         "answer": next(iter(targets), None),
         "targets": targets,
+        "bare_targets": [each.strip() for each in targets],
         "choices": plain(choices),
         "doc": plain(doc),
     }
@@ -57,8 +60,11 @@ def _record(index: int, doc: Any) -> Record:
 def _answer(doc: Any, target: Any, choices: list[Any] | None) -> str | None:
     if isinstance(target, int) and choices:
         # Out of range, it must not pass for an option's own text.
-        return str(choices[target]) if 0 <= target < len(choices) else f"option number {target}"
-    is_placeholder = callable(CONFIG.process_results) and (target == "" or isinstance(CONFIG.doc_to_target, int))
+        first = -len(choices) if TASK.OUTPUT_TYPE == "generate_until" else 0
+        return str(choices[target]) if first <= target < len(choices) else f"option number {target}"
+    is_placeholder = callable(CONFIG.process_results) and (
+        not str(target).strip() or isinstance(CONFIG.doc_to_target, int)
+    )
     if target is None or is_placeholder or TASK.OUTPUT_TYPE == "loglikelihood_rolling":
         return None
     if TASK.OUTPUT_TYPE != "generate_until" or CONFIG.unsafe_code:
@@ -73,8 +79,8 @@ def _final_answer(doc: Any, target: str) -> str:
             with suppress(Exception):
                 right, wrong = (REPLAY.metrics(copy.deepcopy(doc), reply) for reply in (part, WRONG))
                 if any(isinstance(v, (int, float)) and number(v) == 1 > wrong[name] for name, v in right.items()):
-                    return part.strip()
-    return target.strip()
+                    return part
+    return target
 
 
 def _parts(doc: Any, target: str) -> Iterator[Any]:
@@ -101,23 +107,26 @@ def _graders(records: list[Record]) -> Iterator[dict[str, Any]]:
     else:
         for pipeline in REPLAY.filters:
             try:
-                yield from list(_metrics(pipeline, spread(records), reading))
+                yield from list(_metrics(pipeline, records, reading))
             except NotProbed as reason:
                 yield {"name": pipeline, "type": "llm_judge", "skip": str(reason)}
 
 
-def _metrics(pipeline: str, tried: list[Record], reading: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _metrics(pipeline: str, records: list[Record], reading: dict[str, Any]) -> Iterator[dict[str, Any]]:
     steps = [step for entry in CONFIG.filter_list or [] if entry["name"] == pipeline for step in entry["filter"]]
     patterns = [step["regex_pattern"] for step in steps if "regex_pattern" in step]
-    templates = [PLAIN, *(text for pattern in patterns for text in template_of(pattern)), *USUAL_TEMPLATES]
+    own = [text for pattern in patterns for text in template_of(pattern)]
+    # A model that has seen examples starts its reply as they do, with the delimiter.
+    templates = [PLAIN, *own, f"{CONFIG.target_delimiter}{PLAIN}", *USUAL_TEMPLATES]
     declared = {getattr(entry["metric"], "__name__", entry["metric"]): entry for entry in CONFIG.metric_list or []}
-    given = _given(pipeline, tried[0])
+    given = _given(pipeline, spread(records)[0])
     names = {metric: f"{metric},{pipeline}" for metric in given or declared or ["exact_match"]}
-    trials = {metric: Trial(functools.partial(REPLAY.score, name), tried, templates) for metric, name in names.items()}
-    for metric, trial in trials.items():
-        is_beside_a_verdict = any(other.tells_right_from_wrong for other in trials.values())
-        is_lower_better = declared.get(metric, {}).get("higher_is_better") is False
-        is_pooled = isinstance(given.get(metric), (tuple, list))  # Such as BLEU, which is scored over all tasks.
+    trials = {metric: _tried(name, records, templates) for metric, name in names.items()}
+    for metric, (trial, answers) in trials.items():
+        is_beside_a_verdict = any(other.tells_right_from_wrong for other, _ in trials.values())
+        is_lower_better = TASK.higher_is_better().get(metric) is False
+        # Such as BLEU, which is scored over all tasks.
+        is_pooled = isinstance(value := given.get(metric), (tuple, list, dict)) and not is_verdict_in_other_form(value)
         if is_pooled or is_lower_better or (is_beside_a_verdict and not trial.tells_right_from_wrong):
             yield {"name": names[metric], "type": "quality", "skip": _NO_VERDICT}
             continue
@@ -127,8 +136,30 @@ def _metrics(pipeline: str, tried: list[Record], reading: dict[str, Any]) -> Ite
         params = reading.get("params", {})
         if is_own and not steps:
             params = params | {"case_sensitive": not declared.get(metric, {}).get("ignore_case", False)}
-        entry = {"name": names[metric], "type": kind, **reading, **trial.settings, "run": {"scorer": names[metric]}}
-        yield entry | ({"params": params} if params else {})
+        entry = {"name": names[metric], "type": kind, **reading, **answers, **trial.settings}
+        yield entry | {"run": {"scorer": names[metric]}} | ({"params": params} if params else {})
+
+
+def _tried(name: str, records: list[Record], templates: list[str]) -> tuple[Trial, dict[str, Any]]:
+    """With the grader's own `tasks`, if it takes its answers without the white space that the targets have.
+
+    Space that all targets share goes into the template. Wrong answers then get it too, and do not fail for its lack.
+    """
+    score = functools.partial(REPLAY.score, name)
+    by_frame: dict[str, list[Record]] = {}
+    for record in records:
+        for frame in {target.replace(target.strip(), PLAIN, 1) for target in record["targets"] if target.strip()}:
+            by_frame.setdefault(frame, []).append(record)
+    if set(by_frame) <= {PLAIN}:
+        return Trial(score, spread(records), templates), {}
+    tried = [record for alike in islice(by_frame.values(), _MOST_FRAMES) for record in spread(alike)]
+    stripped = [record | {"answer": record["bare_targets"][0]} for record in tried]
+    is_shared = len(by_frame) == 1
+    bare, whole = Trial(score, stripped, [*by_frame] * is_shared + templates), Trial(score, tried, templates)
+    if bare.total < whole.total or (bare.total == whole.total and not is_shared):
+        return whole, {}
+    has_several = any(len(record["targets"]) > 1 for record in records)
+    return bare, {"tasks": {"answer": "bare_targets[0]"} | ({"answers": "bare_targets"} if has_several else {})}
 
 
 def _given(pipeline: str, record: Record) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import copy
-import math
 import os
 import random
 import sys
@@ -15,7 +14,7 @@ from typing import Any
 
 from .fence import FENCE
 from .installed import interface_of
-from .trials import Record, number
+from .trials import Record
 
 with interface_of("inspect-ai", "0.3.298"):
     from inspect_ai._eval.loader import create_file_tasks, load_file_tasks
@@ -23,11 +22,12 @@ with interface_of("inspect-ai", "0.3.298"):
     from inspect_ai.dataset import MemoryDataset, Sample
     from inspect_ai.log._transcript import Transcript, init_transcript
     from inspect_ai.model import ChatMessageUser, ModelName, ModelOutput
-    from inspect_ai.scorer import Target, value_to_float
+    from inspect_ai.scorer import Target
     from inspect_ai.solver import Choices, TaskState
     from inspect_ai.util._store import init_subtask_store
 
     from . import inspect_fence
+    from .inspect_metrics import Worth
 
     inspect_fence.put_up()
 
@@ -35,11 +35,6 @@ with interface_of("inspect-ai", "0.3.298"):
 _WRITE_PROMPT = {"system_message", "user_message", "assistant_message", "prompt_template", "chain_of_thought"}
 _TAKE_REPLY = {"generate", "multiple_choice"}
 _MODEL = ModelName(inspect_fence.STAND_IN)
-_to_float = value_to_float()
-
-
-class Unscored(Exception):
-    pass
 
 
 def name_of(part: Any) -> str:
@@ -99,6 +94,7 @@ class Replay:
         self._steps = [step for step in steps if _step_kind(step) in _WRITE_PROMPT | _TAKE_REPLY]
         self.left_out = [name_of(step) for step in steps if step not in self._steps and _step_kind(step) != "use_tools"]
         self._read_scores: set[str] = set()
+        self._worths: dict[str, Worth] = {}
         self._loops: dict[int, asyncio.AbstractEventLoop] = {}
 
     def prompt(self, sample: Any) -> str:
@@ -109,21 +105,22 @@ class Replay:
             messages = self._state(sample).messages
         return "\n\n".join(message.text for message in messages if message.text)
 
-    def value(self, scorer: str, record: Record, submission: str) -> Any:
-        """The `value` of the scorer's `Score`."""
+    def scored(self, scorer: str, record: Record, submission: str) -> tuple[Any, Any]:
+        """The sample, and the scorer's `Score` if it gave one."""
         with FENCE:
-            score = self._run(self._scored(scorer, self._sample(record), submission))
-        return None if score is None else score.value
+            return (sample := self._sample(record)), self._run(self._scored(scorer, sample, submission))
 
-    def score(self, name: str, record: Record, submission: str) -> float:
-        """`name` is a scorer's, or `scorer/key` for one that gives several values."""
-        scorer, _, key = name.partition("/")
-        value = self.value(scorer, record, submission)
-        if key and isinstance(value, dict):
-            value = value.get(key)
-        if value is None or (isinstance(value, float) and math.isnan(value)):
-            raise Unscored("the scorer gave no score, so Inspect would leave the sample out of its metrics")
-        return number(_to_float(value) if isinstance(value, str) else value)
+    def score(self, name: str, metric: str, record: Record, submission: str) -> float:
+        """`name` is a scorer's, or `scorer/key` for one that gives several values. `metric` may be empty."""
+        scored = self.scored(name.partition("/")[0], record, submission)
+        with FENCE:
+            return self.worth(name).of([scored], metric)
+
+    def worth(self, name: str) -> Worth:
+        if name not in self._worths:
+            scorer, _, key = name.partition("/")
+            self._worths[name] = Worth(self.task, self.scorers[scorer], scorer, key)
+        return self._worths[name]
 
     def _sample(self, record: Record) -> Any:
         """The task's own object where it is the same sample, since its metadata need not be JSON."""

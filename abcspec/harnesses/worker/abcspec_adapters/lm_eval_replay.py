@@ -39,7 +39,9 @@ class Replay:
         random.seed(0)
         numpy.random.seed(1234)
         (self.task,) = _load([file])["tasks"].values()
-        self.docs = list(self.task.task_docs if hasattr(self.task, "task_docs") else self.task.eval_docs)
+        docs = self.task.task_docs if hasattr(self.task, "task_docs") else self.task.eval_docs
+        # A data set makes a document afresh at each reading, so the metrics do not see what a filter did to it.
+        self.docs, self._shares_docs = list(docs), isinstance(docs, list)
         self.filters = {pipeline.name: pipeline for pipeline in self.task._filters}
         stops = (self.task.config.generation_kwargs or {}).get("until") or []
         self._stops = [stop for stop in ([stops] if isinstance(stops, str) else stops) if stop]
@@ -59,12 +61,22 @@ class Replay:
         for stop in self._stops:  # A model's reply ends at the first of these.
             reply = reply.partition(stop)[0]
         doc = copy.deepcopy(self.docs[record["id"]])
-        return self.metrics(doc, self.filtered(pipeline, doc, reply))
+        filtered = self.filtered(pipeline, doc, reply)
+        return self.metrics(doc if self._shares_docs else copy.deepcopy(self.docs[record["id"]]), filtered)
 
     def score(self, name: str, record: Record, reply: str) -> float:
         """`name` is `metric,filter`, as in lm-eval's results."""
         metric, _, pipeline = name.partition(",")
-        return number(self.results(pipeline or "none", record, reply)[metric])
+        value = self.results(pipeline or "none", record, reply)[metric]
+        if is_verdict_in_other_form(value) and (aggregate := self.task.aggregation().get(metric)):
+            with FENCE:
+                value = aggregate([value])
+        return number(value)
+
+
+def is_verdict_in_other_form(value: Any) -> bool:
+    """A word, or a truth value for each of several checks. Only the task's `aggregation` knows its worth."""
+    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(part, bool) for part in value))
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -55,7 +55,7 @@ class Trial:
         self.template, self.right = PLAIN, [-math.inf] * len(records)
         for template in dict.fromkeys(templates):
             scores = self._scores(template)
-            if _total(scores) > _total(self.right) or max(self.right) == -math.inf < max(scores):
+            if _total(scores) > self.total or max(self.right) == -math.inf < max(scores):
                 self.template, self.right = template, scores
             if min(self.right) >= 1:
                 break
@@ -73,13 +73,18 @@ class Trial:
             return -math.inf
 
     @property
+    def total(self) -> float:
+        """What the right answers earn."""
+        return _total(self.right)
+
+    @property
     def tells_right_from_wrong(self) -> bool:
         return any(right > wrong > -math.inf for right, wrong in zip(self.right, self.wrong, strict=True))
 
     @property
     def finds_it_among_words(self) -> bool:
-        scores = self._scores(f"I found that {PLAIN} is what was asked for")
-        return self.template == PLAIN and _total(scores) >= _total(self.right) > _total(self.wrong)
+        scores = self._scores(self.template.replace(PLAIN, f"I found that {PLAIN} is what was asked for"))
+        return self.template.strip() == PLAIN and _total(scores) >= self.total > _total(self.wrong)
 
     @property
     def settings(self) -> dict[str, Any]:
