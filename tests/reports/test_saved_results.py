@@ -45,11 +45,12 @@ def replace(project, name, old, new):
 
 
 def test_saved_results_give_the_same_audit_with_no_call_even_in_a_copy_of_the_folder(sample, tmp_path):
-    # Without `files` the grader runs in place, and the second run leaves its log as the first did.
-    replace(sample, "benchmark.abc.yaml", ", files: fixtures", "")
+    (calls := tmp_path / "calls").touch()
+    replace(sample, "benchmark.abc.yaml", "files: fixtures", f"writable: {calls}")
     fresh = sample.json("audit", "--jobs", 1, "--output", "audit.json")
     assert sample.run("probe", "--jobs", 1, "--output", "probe.json").code == 1
-    (tmp_path / "calls").unlink()
+    assert calls.read_text()
+    calls.write_text("")
     sample.folder = shutil.copytree(sample.folder, tmp_path / "elsewhere", copy_function=shutil.copy)
     replace(sample, "benchmark.abc.yaml", "tasks:", "# A comment.\ntasks:   ")
     sample.write("notes.py", "UNUSED = 1")
@@ -57,7 +58,7 @@ def test_saved_results_give_the_same_audit_with_no_call_even_in_a_copy_of_the_fo
     for name in ("audit.json", "probe.json"):
         again = sample.json("audit", "--probe-results", name)
         assert (again.code, again.json["items"], again.json["probes"]) == (1, fresh.json["items"], fresh.json["probes"])
-    assert not (tmp_path / "calls").exists()
+    assert not calls.read_text()
 
 
 def test_each_change_makes_them_stale_and_is_named(sample):
