@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from abcspec.errors import Complaint, InputError
 from abcspec.phrases import quote
+from abcspec.spec.files import LONGEST_LINE, size_text
 from abcspec.spec.formats import TRIAL_LOG_VERSION
 
 _OPENING = b'{"version": %d, "event": "' % TRIAL_LOG_VERSION
@@ -115,7 +116,10 @@ class Log:
     def _replay(self) -> None:
         whole = 0
         with self.path.open("rb") as stream:
-            for number, line in enumerate(stream, 1):
+            for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), b""), 1):
+                if len(line) > LONGEST_LINE:
+                    message = f"has a line longer than the limit of {size_text(LONGEST_LINE)}"
+                    raise InputError(Complaint(message, str(self.path), number))
                 if line.strip() and not self._replayed(number, line):
                     # Its writer was killed, and so never acknowledged it.
                     self._file.truncate(whole)

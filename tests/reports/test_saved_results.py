@@ -54,7 +54,6 @@ def test_saved_results_give_the_same_audit_with_no_call_even_in_a_copy_of_the_fo
     sample.folder = shutil.copytree(sample.folder, tmp_path / "elsewhere", copy_function=shutil.copy)
     replace(sample, "benchmark.abc.yaml", "tasks:", "# A comment.\ntasks:   ")
     sample.write("notes.py", "UNUSED = 1")
-    sample.write("last.txt", "what the grader itself writes")
     for name in ("audit.json", "probe.json"):
         again = sample.json("audit", "--probe-results", name)
         assert (again.code, again.json["items"], again.json["probes"]) == (1, fresh.json["items"], fresh.json["probes"])

@@ -6,6 +6,8 @@ import psutil
 import pytest
 from trial_kit import answers, benchmark, events, only_run, scores, started, trial, wait_for
 
+from abcspec.spec.files import LONGEST_LINE
+
 ARGUMENTS = ["--local", "--runs", "1", "--agent", "LAST=40 PAUSE=0.02 sh counter.sh", "--budget", "40tries"]
 
 
@@ -71,3 +73,11 @@ def test_finished_runs_stay_and_other_settings_need_another_name(project):
     assert "another --agent" in trial(project, "sh counter.sh", "1try").err
     assert "are in submissions, not hours" in trial(project, agent, "1h", "--system", "other").err
     assert trial(project, "LAST=2 sh counter.sh", "2tries", "--system", "other").code == 0
+
+
+def test_a_log_with_an_endless_line_is_refused(project):
+    benchmark(project)
+    with (project.folder / "trial.jsonl").open("wb") as log:
+        log.truncate(LONGEST_LINE + 1)
+    result = trial(project, "true", "1try")
+    assert (result.code, "longer than the limit" in result.err) == (2, True)
