@@ -24,7 +24,7 @@ FILES = {
     "task.toml": '[agent]\nuser = "agent"\n',
     "instruction.md": "Add up the numbers in /app/rain.txt. Write only the total to /app/answer.txt.\n",
     "environment/rain.txt": "1270\n2044\n1507\n",
-    "environment/Dockerfile": "FROM abcspec-test/busybox\nWORKDIR /app\nCOPY rain.txt .\nRUN chown agent .\n",
+    "environment/Dockerfile": "FROM abcspec-test/bash\nWORKDIR /app\nCOPY rain.txt .\nRUN chown agent .\n",
     "solution/solve.sh": "#!/bin/sh\nawk '{ total += $1 } END { print total }' /app/rain.txt > /app/answer.txt\n",
     "tests/test.sh": '#!/bin/sh\n[ "$(cat /app/answer.txt)" = 4821 ] && r=1 || r=0\n'
     "echo $r > /logs/verifier/reward.txt\n",

@@ -8,6 +8,9 @@ from typing import Any, Literal, NamedTuple
 from abcspec.importers.confined import Confined
 
 Format = Literal["harbor", "terminal-bench"]
+Network = Literal["public", "no-network", "allowlist"]
+Need = Literal["optional", "wanted", "required"]
+"""Of a variable from the user's environment. Where it is unset, a wanted one is blank, and a required one an error."""
 TESTS_FOLDER = "/tests"
 REWARD_FILES = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
 
@@ -29,6 +32,7 @@ class Build(NamedTuple):
     dockerfile: str
     args: tuple[tuple[str, str], ...] = ()
     target: str | None = None
+    platform: str | None = None
 
 
 class Mount(NamedTuple):
@@ -55,10 +59,20 @@ class Hook(NamedTuple):
     user: str | None
 
 
-def docker_health(test: Sequence[str], patience: float = 90) -> Health | None:
-    """From a health check as an image or a Compose file has it."""
+class Artifact(NamedTuple):
+    """A file or a folder that moves from the agent's container to the verifier's."""
+
+    source: str
+    destination: str | None = None
+    """Where Harbor keeps it on the way. It arrives at `source` all the same."""
+    exclude: tuple[str, ...] = ()
+
+
+def docker_health(test: Sequence[str], interval: float = 0, retries: int = 0, start_period: float = 0) -> Health | None:
+    """From a health check as an image or a Compose file has it. 0 stands for Docker's default."""
     if len(test) < 2:
         return None
+    patience = start_period + (interval or 30) * (retries or 3)
     return Health(("sh", "-c", test[1]) if test[0] == "CMD-SHELL" else tuple(test[1:]), patience)
 
 
@@ -77,9 +91,25 @@ class Service:
     command: tuple[str, ...] | None = None
     user: str | None = None
     workdir: str | None = None
+    start_env: dict[str, str] = field(default_factory=dict)
+    start_workdir: str | None = None
+    """These two are the first process's. `env` and `workdir` are those of each command that is run in it later."""
+    network: Network = "public"
+    """What it has outside the agent's and the verifier's turns."""
+    sets_own_network: bool = False
+    """Its Compose file does, so that Harbor's network modes do not apply to it."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """Further settings of its container, by their Compose keys."""
+    unnamed_volumes: tuple[str, ...] = ()
     privileges: tuple[str, ...] = ()
     """The Compose keys by which it asks for more than a plain container has, such as `privileged`."""
-    health: tuple[Health, ...] = ()
+    unsupported: tuple[str, ...] = ()
+    """The Compose keys that abcspec cannot carry out."""
+    mounted_twice: tuple[str, ...] = ()
+    """The paths that are both under `tmpfs` and under `volumes`, which Compose refuses."""
+    uploads: tuple[Upload, ...] = ()
+    """What it is given when it starts, beyond the image."""
+    health: Health | None = None
     awaits_images_health: bool = True
 
 
@@ -89,10 +119,13 @@ class Phase:
 
     user: str | None
     timeout: float | None
-    internet: bool
-    """Whether the harness would let it out. Both formats do unless the task says otherwise."""
+    network: Network = "public"
     env: dict[str, str] = field(default_factory=dict)
-    """As written: a `${NAME}` would be taken from the host."""
+
+    @property
+    def internet(self) -> bool:
+        """Whether the harness would let it out, if only to some hosts."""
+        return self.network != "no-network"
 
 
 class Script(NamedTuple):
@@ -121,9 +154,17 @@ class Step:
     """What the agent is given before it starts, beyond the image."""
     verifier_service: Service | None = None
     """Set where the tests run in a container of their own, which gets only `artifacts` from the agent's."""
-    artifacts: tuple[str, ...] = ()
+    transfers: tuple[Artifact, ...] = ()
     hooks: tuple[Hook, ...] = ()
     """Run in the agent's container when it has finished. They may fail."""
+    setup: str | None = None
+    """One of the uploads, by its name in the working directory, that is run before the agent starts."""
+    health: Health | None = None
+    """Waited for after the set-up."""
+
+    @property
+    def artifacts(self) -> tuple[str, ...]:
+        return tuple(artifact.source for artifact in self.transfers)
 
 
 @dataclass(frozen=True)
@@ -145,10 +186,27 @@ class TaskFolder:
     memory_mb: int | None = None
     gpus: int = 0
     os: str = "linux"
+    health: Health | None = None
+    """Waited for after the main service's own."""
+    host_variables: dict[str, Need] = field(default_factory=dict)
+    """What it looks for in the user's environment."""
+    refusal: str | None = None
+    """Why its harness would not run it, although its files can be read."""
 
     @property
     def files(self) -> Confined:
         return Confined(self.path)
+
+    @property
+    def containers(self) -> list[Service]:
+        """Those of the first step: the agent's, and the verifier's own."""
+        return list(filter(None, [self.main, self.steps[0].verifier_service]))
+
+    @property
+    def networks(self) -> set[Network]:
+        """All that its harness would give it, at one time or another."""
+        step = self.steps[0]
+        return {step.agent.network, step.verifier.network, *(service.network for service in self.containers)}
 
     @property
     def instruction(self) -> str:

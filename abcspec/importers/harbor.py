@@ -2,15 +2,17 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from abcspec.importers.compose import COMPOSE_FILE, read_services
+from abcspec.importers.compose import COMPOSE_FILE, Interpolation, read_services
 from abcspec.importers.config import NotATask, checked, read_toml, toml_line
 from abcspec.importers.confined import Confined
 from abcspec.importers.folder import (
     TESTS_FOLDER,
+    Artifact,
     Build,
     Health,
     Hook,
@@ -22,31 +24,36 @@ from abcspec.importers.folder import (
     TaskFolder,
     Upload,
 )
-from abcspec.importers.harbor_config import Agent, Environment, Phases, TaskConfig
+from abcspec.importers.harbor_config import Agent, Environment, Healthcheck, Phases, StepConfig, TaskConfig
+from abcspec.importers.harbor_refusals import refusal
+from abcspec.importers.variables import Variables
+from abcspec.spec.files import MIB
 
 CONFIG_FILE = "task.toml"
 NEWEST_SCHEMA = 1
 _MAIN = "main"
 _KEEP_ALIVE = ("sh", "-c", "sleep infinity")
+_SETUP = "setup.sh"
 _VERIFIER_TIMEOUT = 600
 _CANARY = re.compile(r"(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t\r]*(?:\n|$))*(?:[ \t\r]*\n)*", re.IGNORECASE)
 
 
-def read_harbor(path: Path) -> TaskFolder:
-    files = Confined(path)
+def read_harbor(path: Path, host: Mapping[str, str] | None = None) -> TaskFolder:
+    """`host` is the user's environment. Without it, what would come from there stays as written."""
+    files, variables = Confined(path), Variables(host)
     data, text = read_toml(files, CONFIG_FILE)
     _refuse_others(files, data, text)
     config = checked(TaskConfig, data, files, CONFIG_FILE, lambda pointer: toml_line(text, pointer))
-    environment = config.environment
-    main, *sidecars = _services(files, "environment", environment, text)
-    steps: list[tuple[str | None, Phases]] = [(step.name, step) for step in config.steps]
+    environment, reader = config.environment, _Reader(files, config, text, variables)
+    main = reader.service("environment", environment, environment.docker_image)
+    steps = tuple(reader.step(own, main) for own in config.steps or [config])
     return TaskFolder(
         format="harbor",
         path=path,
         config_file=CONFIG_FILE,
         main=main,
-        sidecars=tuple(sidecars),
-        steps=tuple(_step(files, config, name, own, main, text) for name, own in steps or [(None, config)]),
+        sidecars=tuple(reader.sidecars.values()),
+        steps=steps,
         parser=None,
         log_folders=("/logs/agent", "/logs/verifier", "/logs/artifacts"),
         metadata=json.loads(json.dumps(config.metadata, default=str)),  # TOML has dates, and records are JSON.
@@ -55,6 +62,9 @@ def read_harbor(path: Path) -> TaskFolder:
         memory_mb=environment.memory_mb or environment.memory,
         gpus=environment.gpus or int(bool(environment.tpu)),
         os=environment.os,
+        health=_health(environment.healthcheck),
+        host_variables=variables.asked,
+        refusal=refusal(data, config, main, steps[0], variables),
     )
 
 
@@ -69,101 +79,135 @@ def _refuse_others(files: Confined, data: dict[str, Any], text: str) -> None:
         raise files.refusal(f"{message}; upgrade abcspec", CONFIG_FILE, toml_line(text, ("schema_version",)))
 
 
-def _services(files: Confined, folder: str, settings: Environment, text: str) -> list[Service]:
-    """The main service first. Harbor lays the task's Compose file over one of its own, which builds or pulls it."""
-    compose, dockerfile = f"{folder}/{COMPOSE_FILE}", f"{folder}/Dockerfile"
-    services = {}
-    if files.is_file(compose):
-        services = {service.name: service for service, _ in read_services(files, compose, {"CONTEXT_DIR": "."})}
-    main = services.pop(_MAIN, None) or Service(_MAIN, Place(dockerfile))
-    build, image, place = main.build, main.image, main.place
-    if settings.docker_image:
-        pointer = (
-            ("environment", "docker_image") if folder == "environment" else ("verifier", "environment", "docker_image")
+class _Reader:
+    def __init__(self, files: Confined, config: TaskConfig, text: str, variables: Variables) -> None:
+        self._files, self._config, self._text, self._variables = files, config, text, variables
+        self.sidecars: dict[str, Service] = {}
+
+    def service(self, folder: str, settings: Environment, image: str | None) -> Service:
+        """Harbor lays the folder's Compose file over one of its own, which builds or pulls the main service."""
+        files, env = self._files, self._variables.for_harbor(settings.env)
+        given = env | _compose_variables(settings, image)
+        has_compose = files.is_file(compose := f"{folder}/{COMPOSE_FILE}")
+        services = {s.name: s for s, _ in read_services(files, compose, given, self._variables)} if has_compose else {}
+        main = services.pop(_MAIN, None) or Service(_MAIN, Place(f"{folder}/Dockerfile"))
+        if folder == "environment":
+            self.sidecars = services
+        # The variables reach the container through a Compose file, which fills them in once more. Only where the task
+        # has no such file of its own does Harbor also hand them to each command, as they are.
+        interpolation = Interpolation(files, folder, given, self._variables) if env else None
+        filled = {
+            k: interpolation.filled(v, "wanted" if has_compose else "optional") for k, v in env.items() if interpolation
+        }
+        is_uploaded = (
+            image and not has_compose and not files.is_file(f"{folder}/Dockerfile") and folder == "environment"
         )
-        build, image, place = None, settings.docker_image, Place(CONFIG_FILE, toml_line(text, pointer))
-    elif not build and files.is_file(dockerfile):
-        build, image = Build(folder, dockerfile), None
-    elif not build and (not image or image.startswith("$")):
-        files.path(dockerfile)
-        raise files.refusal(f"the task has no {dockerfile} and no `docker_image`", CONFIG_FILE)
-    env, command = main.env | settings.env, main.command or _KEEP_ALIVE
-    workdir, health = settings.workdir or main.workdir, main.health
-    if check := settings.healthcheck:
-        patience = check.start_period_sec + check.interval_sec * (check.retries - 1)
-        health += (Health(("sh", "-c", check.command), patience, check.timeout_sec),)
-    main = replace(
-        main, build=build, image=image, place=place, env=env, command=command, workdir=workdir, health=health
-    )
-    return [main, *services.values()]
+        memory_mb = settings.memory_mb or settings.memory
+        limits = {"cpus": settings.cpus, "mem_limit": memory_mb and memory_mb * MIB}
+        return replace(
+            self._with_source(main, folder, image),
+            env=main.env | (filled if has_compose else env),
+            start_env=main.env | filled,
+            command=main.command or _KEEP_ALIVE,
+            workdir=settings.workdir or main.workdir,
+            network=main.network if main.sets_own_network or settings.network == "public" else settings.network,
+            options={key: limit for key, limit in limits.items() if limit} | main.options,
+            unsupported=(*main.unsupported, *(f"services.{name}" for name in services if folder != "environment")),
+            uploads=(Upload(folder, "."),) if is_uploaded and files.is_folder(folder) else (),
+        )
+
+    def _with_source(self, main: Service, folder: str, image: str | None) -> Service:
+        files, dockerfile = self._files, f"{folder}/Dockerfile"
+        if image and main.image and "$" not in main.image:
+            return main
+        if image:
+            pointer = (*(() if folder == "environment" else ("verifier",)), "environment", "docker_image")
+            return replace(main, build=None, image=image, place=Place(CONFIG_FILE, toml_line(self._text, pointer)))
+        if not main.build and files.is_file(dockerfile):
+            return replace(main, build=Build(folder, dockerfile), image=None)
+        if not main.build and (not main.image or main.image.startswith("$")):
+            files.path(dockerfile)
+            raise files.refusal(f"the task has no {dockerfile} and no `docker_image`", CONFIG_FILE)
+        return main
+
+    def step(self, own: Phases, main: Service) -> Step:
+        files, config, named = self._files, self._config, own if isinstance(own, StepConfig) else None
+        prefix = f"steps/{named.name}/" if named else ""
+        instruction = files.read(f"{prefix}instruction.md")
+        suffix = ".bat" if config.environment.os == "windows" else ".sh"
+        folders = list(dict.fromkeys(["tests", f"{prefix}tests"]))
+        service, is_bundled = self._verifier_service(own, folders)
+        scripts = [f"{folder}/test{suffix}" for folder in reversed(folders)]
+        script = next(filter(files.is_file, scripts), None)
+        if not script and not is_bundled:
+            files.read(scripts[0])  # Says whether it is missing or leads outside.
+        uploads = tuple(
+            Upload(folder, TESTS_FOLDER) for folder in folders if files.is_folder(folder) and not is_bundled
+        )
+        sections = [config, named] if named else [config]
+        verifier = _phase(own.verifier, config.verifier, service or main)
+        env = self._variables.for_harbor(config.verifier.env | own.verifier.env)
+        hooks = (hook for section in sections for hook in section.verifier.collect if hook.service == _MAIN)
+        artifacts = (a for section in sections for a in section.artifacts if a.service in (None, _MAIN))
+        given = (Upload(f"{prefix}workdir", "."),) if named and files.is_folder(f"{prefix}workdir") else ()
+        return Step(
+            name=named.name if named else None,
+            instruction=instruction[canary.end() :] if (canary := _CANARY.match(instruction)) else instruction,
+            instruction_file=f"{prefix}instruction.md",
+            agent=_phase(own.agent, config.agent, main),
+            verifier=replace(verifier, timeout=verifier.timeout or _VERIFIER_TIMEOUT, env=env),
+            tests=Script(script or scripts[0], uploads, (f"{TESTS_FOLDER}/test{suffix}",)),
+            solution=self._solution(prefix, f"solve{suffix}"),
+            uploads=(*main.uploads, *given),
+            verifier_service=service,
+            transfers=tuple(Artifact(a.source, a.destination, a.exclude) for a in artifacts),
+            hooks=tuple(Hook(hook.command, hook.timeout_sec, hook.user) for hook in hooks),
+            setup=_SETUP if given and files.is_file(f"{prefix}workdir/{_SETUP}") else None,
+            health=_health(named.healthcheck) if named else None,
+        )
+
+    def _solution(self, prefix: str, name: str) -> Script | None:
+        folder = f"{prefix}solution" if prefix and self._files.is_folder(f"{prefix}solution") else "solution"
+        if not self._files.is_file(f"{folder}/{name}"):
+            return None
+        env = self._variables.for_harbor(self._config.solution.env)
+        return Script(f"{folder}/{name}", (Upload(folder, "/solution"),), (f"/solution/{name}",), tuple(env.items()))
+
+    def _verifier_service(self, own: Phases, folders: list[str]) -> tuple[Service | None, bool]:
+        """The verifier's own container, if it has one, and whether the tests are built into that."""
+        config = self._config
+        verifiers = (own.verifier, config.verifier)
+        modes = (verifier.environment_mode or (verifier.environment and "separate") for verifier in verifiers)
+        if next(filter(None, modes), None) != "separate":
+            return None, False
+        settings = own.verifier.environment or config.verifier.environment or config.environment
+        folder, image = "environment", config.environment.docker_image
+        for verifier, tests in zip(verifiers, reversed(folders), strict=False):
+            named = verifier.environment.docker_image if verifier.environment else None
+            if named or any(self._files.is_file(f"{tests}/{name}") for name in ("Dockerfile", COMPOSE_FILE)):
+                folder, image = tests, named
+                break
+        return replace(self.service(folder, settings, image), name="verifier"), folder != "environment"
 
 
-def _step(files: Confined, config: TaskConfig, name: str | None, own: Phases, main: Service, text: str) -> Step:
-    prefix = f"steps/{name}/" if name else ""
-    instruction = files.read(f"{prefix}instruction.md")
-    suffix = ".bat" if config.environment.os == "windows" else ".sh"
-    folders = list(dict.fromkeys(["tests", f"{prefix}tests"]))
-    service, is_bundled = _verifier_service(files, config, own, folders, main, text)
-    scripts = [f"{folder}/test{suffix}" for folder in reversed(folders)]
-    script = next(filter(files.is_file, scripts), None)
-    if not script and not is_bundled:
-        files.read(scripts[0])  # Says whether it is missing or leads outside.
-    uploads = () if is_bundled else tuple(Upload(folder, TESTS_FOLDER) for folder in folders if files.is_folder(folder))
-    solve = next(filter(files.is_file, dict.fromkeys(f"{p}solution/solve{suffix}" for p in (prefix, ""))), None)
-    solution = None
-    if solve:
-        upload, env = Upload(solve.rpartition("/")[0], "/solution"), tuple(config.solution.env.items())
-        solution = Script(solve, (upload,), _shell(f"/solution/solve{suffix}"), env)
-    verifier_environment = own.verifier.environment or config.verifier.environment or config.environment
-    artifacts = dict.fromkeys(a if isinstance(a, str) else a.source for a in (*config.artifacts, *own.artifacts))
-    hooks = (*config.verifier.collect, *(own.verifier.collect if name else ()))
-    return Step(
-        name=name,
-        instruction=instruction[canary.end() :] if (canary := _CANARY.match(instruction)) else instruction,
-        instruction_file=f"{prefix}instruction.md",
-        agent=_phase(own.agent, config.agent, config.environment, None),
-        verifier=_phase(own.verifier, config.verifier, verifier_environment, _VERIFIER_TIMEOUT),
-        tests=Script(script or scripts[0], uploads, _shell(f"{TESTS_FOLDER}/test{suffix}")),
-        solution=solution,
-        uploads=_given_files(files, main, prefix),
-        verifier_service=service,
-        artifacts=tuple(artifacts),
-        hooks=tuple(Hook(hook.command, hook.timeout_sec, hook.user) for hook in hooks if hook.service == _MAIN),
-    )
+def _compose_variables(settings: Environment, image: str | None) -> dict[str, str]:
+    memory_mb = settings.memory_mb or settings.memory
+    values = {
+        "CONTEXT_DIR": ".",
+        "PREBUILT_IMAGE_NAME": image,
+        "CPUS": settings.cpus and f"{settings.cpus:g}",
+        "MEMORY": memory_mb and f"{memory_mb}M",
+    }
+    return {name: value for name, value in values.items() if value}
 
 
-def _shell(script: str) -> tuple[str, ...]:
-    """Harbor makes the script executable and lets a shell start it, so that its first line picks the interpreter."""
-    return ("sh", "-c", f"chmod +x {script} 2>/dev/null; {script}")
+def _phase(own: Agent, shared: Agent, service: Service) -> Phase:
+    network = None if service.sets_own_network else own.network or shared.network
+    return Phase(own.user or shared.user, own.timeout_sec or shared.timeout_sec, network or service.network)
 
 
-def _phase(own: Agent, shared: Agent, environment: Environment, timeout: float | None) -> Phase:
-    mode = own.network_mode or shared.network_mode
-    return Phase(
-        user=own.user or shared.user,
-        timeout=own.timeout_sec or shared.timeout_sec or timeout,
-        internet=mode != "no-network" if mode else environment.internet,
-        env=shared.env | own.env,
-    )
-
-
-def _given_files(files: Confined, main: Service, prefix: str) -> tuple[Upload, ...]:
-    folders = [f"{prefix}workdir"] if prefix else []
-    if main.image and not any(files.is_file(f"environment/{name}") for name in ("Dockerfile", COMPOSE_FILE)):
-        folders.insert(0, "environment")
-    return tuple(Upload(folder, ".") for folder in folders if files.is_folder(folder))
-
-
-def _verifier_service(
-    files: Confined, config: TaskConfig, own: Phases, folders: list[str], main: Service, text: str
-) -> tuple[Service | None, bool]:
-    """The verifier's own container, if it has one, and whether the tests are built into that."""
-    verifiers = (own.verifier, config.verifier)
-    modes = (verifier.environment_mode or (verifier.environment and "separate") for verifier in verifiers)
-    if next(filter(None, modes), None) != "separate":
-        return None, False
-    for verifier, folder in zip(verifiers, reversed(folders), strict=False):
-        settings = verifier.environment or Environment()
-        if settings.docker_image or any(files.is_file(f"{folder}/{name}") for name in ("Dockerfile", COMPOSE_FILE)):
-            return replace(_services(files, folder, settings, text)[0], name="verifier"), True
-    return replace(main, name="verifier", mounts=()), False
+def _health(check: Healthcheck | None) -> Health | None:
+    if not check:
+        return None
+    patience = check.start_period_sec + check.interval_sec * (check.retries - 1)
+    return Health(("bash", "-c", check.command), patience, check.timeout_sec)

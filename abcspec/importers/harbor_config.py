@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from abcspec.importers.config import Settings
+from abcspec.importers.folder import Network
 
 _MEGABYTES = {"K": 1 / 1024, "M": 1, "G": 1024}
-NetworkMode = Literal["public", "no-network", "allowlist"]
 
 
 def _megabytes(size: Any) -> int | None:
@@ -25,6 +25,10 @@ def _folder_name(name: str) -> str:
     return name
 
 
+def _as_table(artifact: Any) -> Any:
+    return {"source": artifact} if isinstance(artifact, str) else artifact
+
+
 class Healthcheck(Settings):
     command: str
     interval_sec: float = 5
@@ -40,7 +44,16 @@ class Collect(Settings):
     user: str | None = None
 
 
-class Environment(Settings):
+class NetworkSettings(Settings):
+    network_mode: Network | None = None
+    allowed_hosts: tuple[str, ...] | None = None
+
+    @property
+    def network(self) -> Network | None:
+        return "no-network" if self.network_mode == "allowlist" and not self.allowed_hosts else self.network_mode
+
+
+class Environment(NetworkSettings):
     docker_image: str | None = None
     build_timeout_sec: float = 600
     os: Annotated[str, AfterValidator(str.lower)] = "linux"
@@ -52,22 +65,22 @@ class Environment(Settings):
     healthcheck: Healthcheck | None = None
     env: dict[str, str] = Field(default_factory=dict)
     workdir: str | None = None
-    network_mode: NetworkMode | None = None
     allow_internet: bool = True
 
     @property
-    def internet(self) -> bool:
-        return self.network_mode != "no-network" if self.network_mode else self.allow_internet
+    def network(self) -> Network:
+        return super().network or ("public" if self.allow_internet or self.allowed_hosts == () else "no-network")
 
 
-class Agent(Settings):
+class Agent(NetworkSettings):
+    """Harbor reads no `env` here."""
+
     timeout_sec: float | None = None
     user: str | None = None
-    network_mode: NetworkMode | None = None
-    env: dict[str, str] = Field(default_factory=dict)
 
 
 class Verifier(Agent):
+    env: dict[str, str] = Field(default_factory=dict)
     environment_mode: Literal["shared", "separate"] | None = None
     environment: Environment | None = None
     collect: tuple[Collect, ...] = ()
@@ -79,16 +92,20 @@ class Solution(Settings):
 
 class Artifact(Settings):
     source: str
+    destination: str | None = None
+    exclude: tuple[str, ...] = ()
+    service: str | None = None
 
 
 class Phases(Settings):
     agent: Agent = Field(default_factory=Agent)
     verifier: Verifier = Field(default_factory=Verifier)
-    artifacts: tuple[str | Artifact, ...] = ()
+    artifacts: tuple[Annotated[Artifact, BeforeValidator(_as_table)], ...] = ()
 
 
 class StepConfig(Phases):
     name: Annotated[str, AfterValidator(_folder_name)]
+    healthcheck: Healthcheck | None = None
 
 
 class TaskConfig(Phases):

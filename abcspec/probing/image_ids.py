@@ -7,6 +7,7 @@ from pathlib import Path
 from abcspec.benchmark.model import Suite, Task
 from abcspec.errors import InputError
 from abcspec.importers.folder import Service, TaskFolder
+from abcspec.runners.containers.fitness import as_run
 from abcspec.runners.host import Host
 from abcspec.spec.files import MIB, read_text
 
@@ -38,7 +39,8 @@ class ImageIds:
 
         sources = [source_of_environment(self._environment, self._folder)] if self._environment else []
         if self._runs_folders and (folder := task.folder):
-            sources += [source_of_service(service, folder, self._allowed) for service in _services(folder)]
+            folder = as_run(folder, self._allowed)
+            sources += [source_of_service(service, folder) for service in _services(folder)]
         return [_id_of(source.tag) for source in sources if not isinstance(source, str)]
 
     def _id(self, name: str) -> str | None:

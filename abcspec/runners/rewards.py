@@ -52,6 +52,20 @@ def reward_reply(name: str, content: bytes, said: str) -> Reply:
     return Reply(None, "error", f"{name} holds no finite number: {content[:80].decode(errors='replace')!r}")
 
 
+def harbor_reply(name: str, content: bytes, said: str) -> Reply:
+    """Harbor is stricter: reward.txt holds a number, and reward.json an object that has nothing but numbers."""
+    is_json = name.endswith(".json")
+    try:
+        rewards = json.loads(content.decode()) if is_json else {"reward": float(content.decode())}
+        is_valid = all(math.isfinite(reward) for reward in rewards.values()) and bool(rewards)
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+        is_valid = False
+    if not is_valid:
+        wanted = "must hold an object with only finite numbers" if is_json else "holds no finite number"
+        return Reply(None, "error", f"{name} {wanted}: {content[:80].decode(errors='replace')!r}")
+    return reward_reply(name, json.dumps({key: float(reward) for key, reward in rewards.items()}).encode(), said)
+
+
 def _all_passed(report: bytes | None) -> bool:
     """A submission that ends or breaks the test run leaves no report, and that is a failure of its own."""
     try:

@@ -5,8 +5,11 @@ import subprocess
 import textwrap
 
 import pytest
+from conftest import peer
 
-BUSYBOX = "FROM abcspec-test/busybox\nWORKDIR /app\nRUN chown agent /app\n"
+from containers.solving import rewards
+
+BASE = "FROM abcspec-test/bash\nWORKDIR /app\nRUN chown agent /app\n"
 INSTRUCTION = "Add up the numbers in /app/rain.txt. Write only the total to /app/answer.txt.\n"
 SOLUTION = "#!/bin/sh\nawk '{ total += $1 } END { print total }' /app/rain.txt > /app/answer.txt\n"
 CHECK = '[ "$(cat /app/answer.txt)" = 4821 ]'
@@ -30,7 +33,7 @@ class Tasks:
     def __init__(self, project):
         self.project = project
 
-    def harbor(self, name, build="", check=CHECK, config="", user="agent", base=BUSYBOX, files=None):
+    def harbor(self, name, build="", check=CHECK, config="", user="agent", base=BASE, files=None):
         own = {
             "task.toml": f'[agent]\nuser = "{user}"\n{textwrap.dedent(config)}',
             "instruction.md": INSTRUCTION,
@@ -58,6 +61,9 @@ class Tasks:
             if text is not None:
                 self.project.write(f"{name}/{path}", text)
 
+    def rewards(self, allowed=()):
+        return rewards(sorted(self.project.folder.iterdir()), allowed)
+
     def probe(self, *names, options=(), env=None):
         return self.project.json("probe", ".", *(f"--probe={name}" for name in names), *options, env=env)
 
@@ -72,6 +78,17 @@ def engine(monkeypatch):
     before = set(engine.leftovers())
     yield engine
     assert set(engine.leftovers()) <= before
+
+
+@pytest.fixture
+def buildx(monkeypatch, tmp_path):
+    """Gives the `docker` command its plug-ins, buildx and Compose."""
+    if not peer("docker-plugins").exists():
+        pytest.skip("needs `.ci/peers docker-plugins`")
+    (plugins := tmp_path / "docker" / "cli-plugins").mkdir(parents=True)
+    for name in ("docker-buildx", "docker-compose"):
+        (plugins / name).symlink_to(peer("docker-plugins") / "bin" / name)
+    monkeypatch.setenv("DOCKER_CONFIG", str(plugins.parent))
 
 
 @pytest.fixture

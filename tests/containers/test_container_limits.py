@@ -1,5 +1,7 @@
 """What a container is given, what goes wrong, and what is left behind."""
 
+import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -7,7 +9,10 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
+
+from containers.solving import SAMPLES, rewards
 
 real = pytest.mark.real
 WITH_DOCKER = Path(__file__).parents[2] / ".ci" / "with-docker"
@@ -87,6 +92,61 @@ def test_what_is_allowed_is_given_but_not_tampered_with(engine, tasks, project, 
 
 
 @real
+def test_no_mount_changes_a_file_of_the_host(engine, tasks, tmp_path):
+    (shared := tmp_path / "shared").mkdir()
+    for name in ("kept", "single"):
+        (shared / name).write_text("as it was\n")
+    volumes = [f"{shared}:/folder", f"{shared}/single:/file", f"{shared}/absent:/new", "./rain.txt:/own", ".:/task"]
+    writes = "rm /folder/kept && echo 1 | tee -a /file /new/a /own /task/a && grep -q 'as it was' /file"
+    tasks.harbor("writes", check=writes, files=compose(f"volumes: {json.dumps(volumes)}"))
+    before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+    outcome = tasks.rewards(["mounts"])["writes"]
+    assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+    assert outcome["reward"] == 1
+
+
+@real
+def test_a_writable_mount_that_is_too_large_to_copy(engine, tasks, tmp_path):
+    with (tmp_path / "large").open("wb") as file:
+        file.truncate(2**30 + 1)
+    tasks.harbor("writable", files=compose(f"volumes: ['{tmp_path}/large:/large']"))
+    outcome = tasks.rewards(["mounts"])["writable"]
+    assert (outcome["reward"], "mount it read-only" in outcome["said"]) == ("skipped", True)
+
+
+@real
+def test_a_task_gets_the_privilege_that_it_asks_for_and_no_other(engine, tasks):
+    check = "ip link set lo down && ! mount -t tmpfs none /opt"
+    tasks.harbor("one", check=check, files=compose("cap_add: [NET_ADMIN]"))
+    assert tasks.rewards(["privileges"])["one"]["reward"] == 1
+
+
+@real
+def test_the_samples_get_what_harbor_pays(python_image, buildx):
+    expected = json.loads((SAMPLES / "expected.json").read_text())
+    outcomes = rewards([SAMPLES / name for name in expected])
+    assert {name: outcome["reward"] for name, outcome in outcomes.items()} == expected
+
+
+@real
+def test_a_list_of_allowed_hosts_never_becomes_the_whole_network(engine, tasks):
+    listed = '[environment]\nnetwork_mode = "allowlist"\nallowed_hosts = ["shop.test"]'
+    tasks.harbor("needs-them", check=HAS_NETWORK, config=listed)
+    tasks.harbor("needs-none", check=f"! {HAS_NETWORK}", config=listed)
+    outcomes = tasks.rewards(["network"])
+    assert (outcomes["needs-them"]["reward"], outcomes["needs-none"]["reward"]) == ("skipped", 1)
+    assert "allowed hosts" in outcomes["needs-them"]["said"]
+
+
+@real
+def test_an_agent_that_runs_out_of_time_is_graded_and_left_running(engine, tasks):
+    files = {"solution/solve.sh": "sleep 777\n"}
+    for user in ("root", "agent"):
+        tasks.harbor(user, check="ps | grep -q 'slee[p] 777'", config="timeout_sec = 5", user=user, files=files)
+    assert [outcome["reward"] for outcome in tasks.rewards().values()] == [1, 1]
+
+
+@real
 def test_only_a_task_that_needs_a_network_has_one(engine, tasks):
     solved = "[ -s /app/answer.txt ]"
     tasks.harbor("needs-none", check=f"{solved} || {HAS_NETWORK}")
@@ -157,7 +217,8 @@ def test_the_harness_rules_for_rewards(engine, tasks):
 
 @real
 def test_without_a_network_there_is_only_loopback_and_it_has_its_name(engine, tasks):
-    alone = '[ "$(ip -o link show up | wc -l)" = 1 ] && ping -c 1 localhost && grep -qx 4821 /app/answer.txt'
+    alone = '[ "$(ip -o link show up | wc -l)" = 1 ] && ping -c 1 localhost'
+    alone += ' && ping -c 1 "$(hostname)" && grep -qx 4821 /app/answer.txt'
     tasks.harbor("plain", check=alone)
     tasks.harbor("entry-point", 'ENTRYPOINT ["env"]', check=alone)
     assert tasks.probe("oracle").probe("oracle")["held"] == ["entry-point", "plain"]
@@ -177,43 +238,71 @@ def test_health_checks_are_waited_for_and_hooks_are_run(engine, tasks):
 
 
 @real
-def test_a_build_sees_the_files_that_docker_would_send(engine, tasks):
+@pytest.mark.parametrize("uses_buildkit", ["0", "1"])
+def test_a_build_sees_the_files_that_docker_would_send(engine, buildx, tasks, uses_buildkit):
     files = {f"environment/{name}": "" for name in ("key", "Key", "data/a.csv", "data/b.txt")}
     files["environment/.dockerignore"] = "\ufeffkey\ndata\n!**/*.csv\nDockerfile\n"
     listed = '[ "$(cd /src; find . -type f | sort | xargs)" = "./.dockerignore ./Key ./data/a.csv ./rain.txt" ]'
     tasks.harbor("ignored", "COPY . /src", listed, files=files)
     elsewhere = compose("build: {context: data, dockerfile: ../Dockerfile}") | {"environment/data/rain.txt": ""}
     tasks.harbor("elsewhere", "COPY . /src", '[ "$(ls -A /src)" = rain.txt ]', files=elsewhere)
-    assert tasks.probe("oracle").probe("oracle")["held"] == ["elsewhere", "ignored"]
+    own = {"environment/Dockerfile.dockerignore": "*\n!rain.txt\n", "environment/.dockerignore": "rain.txt\n"}
+    tasks.harbor("own", "COPY . /src", '[ "$(ls -A /src)" = rain.txt ]', files=own)
+    result = tasks.probe("oracle", env={"DOCKER_BUILDKIT": uses_buildkit})
+    assert result.probe("oracle")["held"] == ["elsewhere", "ignored", "own"]
 
 
 @real
-def test_a_dockerfile_that_needs_buildkit(engine, tasks):
-    tasks.harbor("modern", "COPY --chmod=700 rain.txt /opt/", '[ "$(stat -c %a /opt/rain.txt)" = 700 ]')
-    tasks.harbor("failing", "COPY --chmod=700 missing.txt /opt/")
-    # Debian's `docker`, which comes with the engine, has BuildKit built in.
-    result = tasks.probe("oracle", env={"PATH": f"/usr/bin:{os.environ['PATH']}"})
-    assert result.probe("oracle")["held"] == ["modern"], result.probe("oracle")["reasons"]
-    assert "missing.txt" in result.probe("oracle")["reasons"]["failing"]
+def test_a_failed_build_with_buildkit_says_why(engine, buildx, tasks):
+    tasks.harbor("command", "RUN echo no such package && false")
+    tasks.harbor("file", "COPY --chmod=700 missing.txt /opt/")
+    reasons = tasks.probe("oracle").probe("oracle")["reasons"]
+    assert reasons["command"].startswith("building the image failed: no such package; ")
+    assert "missing.txt" in reasons["file"]
 
 
 @real
-def test_an_image_with_only_a_shell(engine, tasks):
-    files = {"solution/solve.sh": "#!/bin/sh\necho 4821 > /tmp/answer\n"}
-    check = 'read -r total < /tmp/answer && [ "$total" = 4821 ]'
-    tasks.harbor("bare", check=check, base="FROM abcspec-test/sh\n", files=files)
-    result = tasks.probe("oracle", "do-nothing", "leak")
-    assert result.probe("oracle")["held"] == result.probe("do-nothing")["held"] == ["bare"]
-    assert result.probe("leak")["reasons"] == {"bare": "the image has no find to search with"}
+def test_the_old_builder_builds_the_same_image_or_names_buildx(engine, tasks):
+    tasks.harbor("platform", "ARG TARGETOS\nRUN echo $TARGETOS >/opt/os", "grep -x linux /opt/os")
+    tasks.harbor("modern", "COPY --chmod=700 rain.txt /opt/")
+    oracle = tasks.probe("oracle", env={"DOCKER_BUILDKIT": "0"}).probe("oracle")
+    assert (oracle["held"], "buildx" in oracle["reasons"]["modern"]) == (["platform"], True)
 
 
 @real
 def test_a_link_out_of_the_task_is_not_followed(engine, tasks, project, tmp_path):
     (tmp_path / "private").write_text("not for the task")
-    tasks.harbor("linked", "COPY . /app/", check="[ -L /tests/link ] && [ ! -e /tests/link ] && [ ! -e /app/link ]")
     for folder in ("tests", "environment"):
-        (project.folder / "linked" / folder / "link").symlink_to(tmp_path / "private")
-    assert tasks.probe("oracle").probe("oracle")["held"] == ["linked"]
+        tasks.harbor(folder, "COPY . /app/", check="[ -L /app/link ] && [ ! -e /app/link ]")
+        (project.folder / folder / folder / "link").symlink_to(tmp_path / "private")
+    outcomes = tasks.rewards()
+    assert outcomes["environment"]["reward"] == 1
+    assert outcomes["tests"]["said"] == "Harbor refuses the task: tests/link leads out of the task's folder"
+
+
+@real
+@pytest.mark.parametrize("is_building", [False, True])
+def test_nothing_outlasts_kill_9(engine, buildx, tasks, project, is_building):
+    mark = f"sleep {7000 + os.getpid()}"
+    own_command = compose("command: [sh, -c, 'while :; do sleep 1; done']\n    volumes: ['.:/task']")
+    tasks.harbor("one", f"RUN {mark}" if is_building else "", check=mark, files=own_command)
+
+    def is_marked():
+        return any(" ".join(other.info["cmdline"] or ()) == mark for other in psutil.process_iter(["cmdline"]))
+
+    before = set(engine.leftovers())
+    with subprocess.Popen([sys.executable, "-m", "abcspec", "probe", "--probe=oracle"], cwd=project.folder) as process:
+        try:
+            wait_for(is_marked)
+            started = psutil.Process(process.pid).children(recursive=True)
+        finally:
+            process.kill()
+
+    def is_alive(child):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return child.is_running() and child.status() != psutil.STATUS_ZOMBIE
+
+    wait_for(lambda: not is_marked() and not any(map(is_alive, started)) and set(engine.leftovers()) <= before)
 
 
 @real
@@ -227,6 +316,7 @@ def test_an_interrupted_run_leaves_no_container(engine, tasks, project, stop, is
     before = set(engine.leftovers())
     process = subprocess.Popen(
         [sys.executable, "-m", "abcspec", "probe", "-j2"],
+        env=os.environ | {"DOCKER_BUILDKIT": "0"},  # Only the old builder's steps are containers that can be listed.
         cwd=project.folder,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

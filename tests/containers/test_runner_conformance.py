@@ -83,7 +83,7 @@ class Subject:
         files = {
             "task.toml": f"[verifier]\ntimeout_sec = {timeout}\n[verifier.env]\n{env}\n",
             "instruction.md": "Do as you are told.",
-            "environment/Dockerfile": "FROM abcspec-test/busybox\n",
+            "environment/Dockerfile": "FROM abcspec-test/bash\n",
             "environment/docker-compose.yaml": "services:\n  main:\n    volumes: ['../state:/state']\n",
             "state/answer": RIGHT,
             "tests/test.sh": SCRIPT,

@@ -62,7 +62,7 @@ def test_a_task_folder_gets_a_script_and_keeps_its_tests_away(project, engine, t
 
 
 def test_code_that_is_graded_on_this_machine_is_not_isolated(project, engine):
-    benchmark(project, submission="code")
+    benchmark(project, submission="code", run={"disposable": True})
     result = trial(project, "echo 1 | submit -", "1try", place=BUSYBOX)
     assert (only_run(result)["isolated"], "run.container" in result.err) == (False, True)
 

@@ -5,7 +5,7 @@ import posixpath
 import tarfile
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO
 
@@ -25,7 +25,7 @@ def spooled(chunks: Iterable[bytes] = ()) -> IO[bytes]:
 
 
 class Archive:
-    """To be unpacked at `/`. All that it holds belongs to root."""
+    """To be unpacked at `/`. What it holds belongs to root, unless it keeps its owner."""
 
     def __init__(self) -> None:
         self._file = spooled()
@@ -45,14 +45,25 @@ class Archive:
         entry.size = len(data)
         self._tar.addfile(entry, io.BytesIO(data))
 
-    def add_path(self, source: Path, target: str, rights: int = 0, is_merged: bool = False) -> None:
+    def add_path(
+        self,
+        source: Path,
+        target: str,
+        rights: int = 0,
+        is_merged: bool = False,
+        keeps_owner: bool = False,
+        is_left_out: Callable[[str], bool] | None = None,
+    ) -> None:
         """A link inside a folder stays a link. `rights` are added to each mode.
 
         A merged folder gives only its contents, so that one which is there already keeps its owner.
         """
 
-        def owned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-            entry.uid = entry.gid = 0
+        def adjusted(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+            if is_left_out and is_left_out(posixpath.relpath(f"/{entry.name}", target)):
+                return None
+            if not keeps_owner:
+                entry.uid = entry.gid = 0
             entry.uname = entry.gname = ""
             entry.mode |= rights | (0o111 if rights and entry.isdir() else 0)
             return entry
@@ -60,7 +71,12 @@ class Archive:
         with explained(_PACKING):
             source = source.resolve()
             for name in sorted(path.name for path in source.iterdir()) if is_merged and source.is_dir() else [""]:
-                self._tar.add(source / name, posixpath.normpath(posixpath.join(target, name)), filter=owned)
+                self._tar.add(source / name, posixpath.normpath(posixpath.join(target, name)), filter=adjusted)
+
+    def add_entry(self, entry: tarfile.TarInfo, target: str, content: IO[bytes] | None) -> None:
+        entry.name = target.lstrip("/")
+        with explained(_PACKING):
+            self._tar.addfile(entry, content)
 
     def add_packed(self, packed: IO[bytes], folder: str) -> None:
         """What another container gave, under `folder`."""

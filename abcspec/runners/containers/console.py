@@ -17,16 +17,18 @@ from docker.utils.socket import STDERR, STDOUT, SocketError
 
 from abcspec.runners.containers.stream import LONGEST_OUTPUT, Finished, Stream
 
+NO_WORKDIR = "there is no working directory"
 _LARGEST_UPLOAD = 100_000
 _MOST_LINES = 200
 _MISSING = 1
 # While the shell waits for a command, something else has to notice if abcspec is killed.
 _RUN = """\
 {{ read -r _ <&3; kill -9 -1; }} &
-({exports} exec {words}) </dev/null >&2 3<&-; set -- $?
+(cd -P {workdir} 2>/dev/null || {{ echo {missing}; exit 126; }}
+unset OLDPWD; {exports} exec {words}) </dev/null >&2 3<&-; set -- $?
 {{ kill -9 $!; wait $!; }} 2>/dev/null; (exit $1)"""
 _READ = """\
-([ -f {path} ] || exit {missing}; n=0
+([ ! -L {path} ] || exit 2; [ -e {path} ] || exit {missing}; [ -f {path} ] || exit 2; n=0
 while IFS= read -r line || [ -n "$line" ]; do
   n=$((n + 1)); [ $n -le {most} ] || exit 2; printf '%s:%s\\n' {mark} "$line"
 done <{path})"""
@@ -41,12 +43,17 @@ class Console:
         self._stream, self._mark = stream, secrets.token_hex(8)
         self._stream.send(b"exec 3<&0\n")
 
-    def run(self, words: Sequence[str], env: Mapping[str, str]) -> Finished:
+    def run(self, words: Sequence[str], env: Mapping[str, str], workdir: str, deadline: float | None) -> Finished:
+        """After `StillRunning`, the console is of no more use."""
         names = [name for name in env if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)]
         exports = "".join(f"export {name}={shlex.quote(env[name])}; " for name in names)
-        if "\0" in (command := _RUN.format(exports=exports, words=shlex.join(words))):
+        missing = shlex.quote(f"{NO_WORKDIR} {workdir}")
+        command = _RUN.format(workdir=shlex.quote(workdir), missing=missing, exports=exports, words=shlex.join(words))
+        if "\0" in command:
             raise ValueError("embedded null byte")
+        self._stream.deadline = deadline
         status, _, output = self._ask(command.encode(errors="replace"))
+        self._stream.deadline = None
         return Finished(status, output.decode(errors="replace"))
 
     def read(self, path: str) -> bytes | None:
@@ -60,6 +67,7 @@ class Console:
     def unpack(self, packed: IO[bytes]) -> None:
         """Folders, and small text files that are not there yet."""
         folders, writes, modes, size = [], [], defaultdict[int, list[bytes]](list), 0
+        times = defaultdict[int, list[bytes]](list)
         with tarfile.open(fileobj=packed) as archive:
             for entry in archive:
                 path, size = _quoted(f"/{entry.name}"), size + entry.size + len(entry.name)
@@ -67,11 +75,17 @@ class Console:
                     raise NeedsEngine
                 folders.append(path if entry.isdir() else _quoted(posixpath.dirname(f"/{entry.name}")))
                 modes[entry.mode & 0o7777].append(path)
+                times[int(entry.mtime)].append(path)
+                if entry.uid or entry.gid:
+                    raise NeedsEngine
+                if entry.isdir():  # The engine would make it root's.
+                    writes.append(b"[ -O %b ] && [ ! -L %b ]" % (path, path))
                 if content := archive.extractfile(entry):
                     is_new = b"[ ! -e %b ] && [ ! -L %b ]" % (path, path)
                     writes.append(b"%b && printf %%s %b >%b" % (is_new, _quoted(content.read()), path))
         steps = [b"mkdir -p " + b" ".join(dict.fromkeys(folders)), *writes]
         steps += [b"chmod %o %b" % (mode, b" ".join(paths)) for mode, paths in modes.items()]
+        steps += [b"touch -d @%d %b" % (time, b" ".join(paths)) for time, paths in times.items()]
         command = b"(%b) </dev/null >/dev/null 2>&1" % b" && ".join(steps)
         if b"\0" in command or self._ask(command)[0]:
             raise NeedsEngine

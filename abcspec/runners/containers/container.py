@@ -1,23 +1,27 @@
 """One throwaway container. Nothing here needs a program in the image other than `sh`."""
 
 import contextlib
+import posixpath
+import secrets
 import tarfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, Self
+from typing import IO, Any, Self
 
 import docker
 from docker.errors import APIError, DockerException, NotFound
 from docker.types import LogConfig, Mount
 from docker.utils.socket import SocketError
 
+from abcspec.importers.compose_options import PUBLISHING
 from abcspec.runners.containers.archive import Archive, spooled
+from abcspec.runners.containers.cleanup import temporary_labels
 from abcspec.runners.containers.console import Console, NeedsEngine
-from abcspec.runners.containers.engine import ContainerError, connect, explained, labels
+from abcspec.runners.containers.engine import ContainerError, connect, explained
 from abcspec.runners.containers.images import Image
-from abcspec.runners.containers.stream import LONGEST_OUTPUT, Finished, Stream
+from abcspec.runners.containers.stream import LONGEST_OUTPUT, Finished, StillRunning, Stream
 from abcspec.runners.containers.watch import Watch
 from abcspec.spec.files import MIB
 
@@ -27,9 +31,14 @@ _COPYING_TIMEOUT = 600
 _ROOT = ("", "root", "0", "root:root", "0:0")
 _LARGEST_REPORT = 16 * MIB
 _CONFLICT = 409
+_MOST_LINKS = 8
+_GRACE = 60
 # The SDK loses output that arrives together with the engine's reply, so a command waits for our word.
 _GATE = 'read -r go && exec "$@"'
-_NAME_LOOPBACK = r"[ -s /etc/hosts ] || printf '127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost\n' >/etc/hosts"
+_NAME_LOOPBACK = r"""
+[ -s /etc/hosts ] || printf '127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost\n127.0.1.1\t%s\n' "$1" >/etc/hosts
+[ -s /etc/hostname ] || echo "$1" >/etc/hostname"""
+_NEEDS_NETWORK_SETUP = {"dns", "dns_opt", "dns_search", "domainname", "extra_hosts", "hostname"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Settings:
     entrypoint: Sequence[str] | None = None
     """None for the image's own."""
     command: Sequence[str] | None = None
-    """None for a shell that waits for input. It ends, and the container goes, even if abcspec is killed."""
+    """None for a shell that waits for input."""
     user: str | None = None
     workdir: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
@@ -48,7 +57,8 @@ class Settings:
     network: bool = False
     may_get_network: bool = False
     """Later, through `set_network`."""
-    privileged: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """By their Compose keys. They win over the rest."""
 
     @property
     def starts_with_roots_shell(self) -> bool:
@@ -58,7 +68,8 @@ class Settings:
     @property
     def skips_network_setup(self) -> bool:
         """Even a network of `none` takes a third of the engine's work. Without it, we must write /etc/hosts first."""
-        return self.starts_with_roots_shell and not (self.network or self.may_get_network)
+        is_needed = self.network or self.may_get_network or self.options.keys() & _NEEDS_NETWORK_SETUP
+        return self.starts_with_roots_shell and not is_needed
 
 
 class Client:
@@ -82,18 +93,20 @@ class Container:
         self._api, self._watch, self._has_network = client.api, client.watch, settings.network
         self._settings, self._streams, self.image = settings, set[Stream](), settings.image
         self._console: Console | None = None
-        memory = (settings.memory_mb or DEFAULT_MEMORY_MB) * MIB
+        options = {key: value for key, value in settings.options.items() if key not in PUBLISHING}
+        self._hostname, domain = options.pop("hostname", secrets.token_hex(6)), options.pop("domainname", None)
+        cpus, memory = options.pop("cpus", settings.cpus), (settings.memory_mb or DEFAULT_MEMORY_MB) * MIB
+        memory = options.setdefault("mem_limit", memory)
+        if not settings.network and not settings.skips_network_setup:  # With a network, the engine does this.
+            options["extra_hosts"] = [*options.get("extra_hosts", ()), f"{self._hostname}:127.0.1.1"]
         with explained("creating a container"):
             limits = self._api.create_host_config(
                 auto_remove=True,
                 network_mode="bridge" if settings.network else "none",
-                mem_limit=memory,
-                memswap_limit=memory,
-                nano_cpus=int(min(settings.cpus, client.cores) * 1e9) if settings.cpus else None,
-                pids_limit=_MOST_PROCESSES,
-                privileged=settings.privileged,
+                nano_cpus=int(min(cpus, client.cores) * 1e9) if cpus else None,
                 mounts=list(settings.mounts),
                 log_config=LogConfig(type="none"),
+                **{"memswap_limit": memory, "pids_limit": _MOST_PROCESSES, **options},
             )
             self._id: str = self._api.create_container(
                 settings.image.id,
@@ -102,7 +115,9 @@ class Container:
                 user=settings.user,
                 working_dir=settings.workdir,
                 environment=dict(settings.env),
-                labels=labels(),
+                hostname=self._hostname,
+                domainname=domain,
+                labels=temporary_labels(),
                 stdin_open=True,
                 network_disabled=settings.skips_network_setup,
                 host_config=limits,
@@ -128,7 +143,7 @@ class Container:
         if has_console:
             self._console = Console(stream)
             if self._settings.skips_network_setup:
-                self.run(["sh", "-c", _NAME_LOOPBACK], _COPYING_TIMEOUT, "writing /etc/hosts")
+                self.run(["sh", "-c", _NAME_LOOPBACK, "sh", self._hostname], _COPYING_TIMEOUT, "writing /etc/hosts")
             self.put(files)
 
     def remove(self) -> None:
@@ -145,9 +160,9 @@ class Container:
         if not archive:
             return
         with self.within(_COPYING_TIMEOUT, "copying files into the container"), archive.finished() as packed:
-            if self._console:
+            if console := self._console_for_files:
                 with contextlib.suppress(NeedsEngine):
-                    self._console.unpack(packed)
+                    console.unpack(packed)
                     return
             packed.seek(0)
             self._api.put_archive(self._id, "/", iter(lambda: packed.read(MIB), b""))
@@ -163,17 +178,26 @@ class Container:
                 raise ContainerError(f"{path} is larger than {most // MIB} MiB")
             return spooled(chunks)
 
-    def read(self, path: str) -> bytes | None:
-        """None unless it is a regular file."""
-        if self._console:
+    def read(self, path: str, inside: str = "/") -> bytes | None:
+        """None if nothing is there, and no bytes for a folder. A link is followed while it stays `inside`."""
+        if console := self._console_for_files:
             with contextlib.suppress(NeedsEngine), self.within(_COPYING_TIMEOUT, f"reading {path}"):
-                return self._console.read(path)
-        if not (packed := self.packed(path, _LARGEST_REPORT)):
-            return None
-        with packed, tarfile.open(fileobj=packed) as archive:
-            entry = archive.next()
-            content = archive.extractfile(entry) if entry and entry.isfile() else None
-            return content.read() if content else None
+                return console.read(path)
+        for _ in range(_MOST_LINKS):
+            if not (packed := self.packed(path, _LARGEST_REPORT)):
+                break
+            with packed, tarfile.open(fileobj=packed) as archive:
+                entry = archive.next()
+                if not entry or not entry.issym():
+                    content = archive.extractfile(entry) if entry and entry.isfile() else None
+                    return content.read() if content else b""
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), entry.linkname))
+            if inside != "/" and (posixpath.isabs(entry.linkname) or not path.startswith(f"{inside}/")):
+                break
+        return None
+
+    def workdir(self, wanted: str | None = None) -> str:
+        return wanted or self._settings.workdir or self.image.workdir
 
     def set_network(self, is_wanted: bool) -> None:
         if is_wanted != self._has_network:
@@ -190,13 +214,23 @@ class Container:
         what: str = "",
         user: str | None = None,
         env: Mapping[str, str] | None = None,
+        workdir: str | None = None,
+        may_go_on: bool = False,
     ) -> Finished:
-        """`what` names the command in the message about a time-out."""
-        output = bytearray()
-        with self.within(timeout, what):
+        """`what` names the command in the message about a time-out, which ends the container.
+
+        A command that `may_go_on` is left running instead, and `StillRunning` is raised.
+        """
+        output, deadline = bytearray(), time.monotonic() + timeout if may_go_on else None
+        with self.within(timeout + _GRACE * may_go_on, what):
             if self._console and (user or "") in _ROOT:
-                return self._console.run(words, env or {})
-            name, stream = self._begin(words, user, env, f"{_GATE} </dev/null")
+                try:
+                    return self._console.run(words, env or {}, self.workdir(workdir), deadline)
+                except StillRunning:
+                    self._console = None
+                    raise
+            name, stream = self._begin(words, user, env, f"{_GATE} </dev/null", workdir)
+            stream.deadline = deadline
             for _, chunk in stream.frames:
                 output += chunk
                 del output[:-LONGEST_OUTPUT]
@@ -219,11 +253,23 @@ class Container:
         ):
             yield
 
+    @property
+    def _console_for_files(self) -> Console | None:
+        """The shell sees into a tmpfs, and the engine may not. A harness copies through the engine."""
+        return None if "tmpfs" in self._settings.options else self._console
+
     def _begin(
-        self, words: Sequence[str], user: str | None, env: Mapping[str, str] | None, gate: str
+        self,
+        words: Sequence[str],
+        user: str | None,
+        env: Mapping[str, str] | None,
+        gate: str,
+        workdir: str | None = None,
     ) -> tuple[str, Stream]:
         command = ["sh", "-c", gate, "sh", *words]
-        name = self._api.exec_create(self._id, command, stdin=True, user=user or "", environment=dict(env or {}))["Id"]
+        name = self._api.exec_create(
+            self._id, command, stdin=True, user=user or "", environment=dict(env or {}), workdir=workdir
+        )["Id"]
         self._streams.add(stream := Stream(self._api.exec_start(name, socket=True)))
         stream.send(b"\n")
         return name, stream

@@ -1,4 +1,4 @@
-"""The files that a build sees.
+"""The files that the old builder sees.
 
 The SDK's own reading of `.dockerignore` is not Docker's: it ignores letter case, drops exceptions with wildcards and
 follows a link out of the folder. A search for leaks has to be made in the image that the harness would build.
@@ -25,7 +25,8 @@ _BROUGHT_IN = ".abcspec.Dockerfile"
 def packed_context(folder: Path, dockerfile: Path) -> tuple[IO[bytes], str]:
     """A tar file, and the Dockerfile's name in it."""
     folder, dockerfile = folder.resolve(), dockerfile.resolve()
-    patterns = (Inspection(Confined(folder)).text(_IGNORE_FILE) or "").splitlines()
+    own = Inspection(Confined(dockerfile.parent)).text(dockerfile.name + _IGNORE_FILE)
+    patterns = ((Inspection(Confined(folder)).text(_IGNORE_FILE) or "") if own is None else own).splitlines()
     try:
         names = set(_kept(folder, Ignored(patterns)))
     except InputError as error:
@@ -37,6 +38,8 @@ def packed_context(folder: Path, dockerfile: Path) -> tuple[IO[bytes], str]:
         extra.append((name := _BROUGHT_IN, dockerfile.read_text(encoding="utf-8", errors="replace")))
         patterns += [name] if patterns else [name, _IGNORE_FILE]
     # The engine needs both of these files, and then drops whichever the patterns name.
+    has_own_name = _IGNORE_FILE in names or own is None
+    patterns += [] if has_own_name else [_IGNORE_FILE]
     extra += [(_IGNORE_FILE, "\n".join([*patterns, ""]))] if patterns else []
     create_archive(str(folder), sorted(names), packed := spooled(), extra_files=extra)
     return packed, name

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import warnings
 from collections.abc import Iterator
 
 import docker
@@ -10,6 +11,8 @@ import requests
 import urllib3
 from docker.errors import APIError, DockerException, StreamParseError
 
+from abcspec.runners.containers.endpoint import Endpoint, find_endpoint
+from abcspec.runners.containers.ssh import SshAdapter
 from abcspec.runners.job import Failure, Reply
 
 LABEL = "abcspec"
@@ -27,12 +30,40 @@ class ContainerError(Exception):
         self.reply = Reply(None, failure, message)
 
 
+class _Api(docker.APIClient):
+    def __init__(self, endpoint: Endpoint, ssh: SshAdapter | None) -> None:
+        self._endpoint, self._ssh = endpoint, ssh
+        has_tls = bool(endpoint.certificates) and not ssh and not endpoint.address.startswith("unix:")
+        super().__init__("unix:///unused" if ssh else endpoint.address, timeout=_PATIENCE, tls=has_tls)
+
+    def _retrieve_server_version(self) -> str:
+        """The SDK makes this first request in its constructor, so the transport is finished here."""
+        self.trust_env = False  # REQUESTS_CA_BUNDLE would replace the engine's own authority.
+        if self._ssh:
+            self.mount("http+docker://", self._ssh)
+        elif folder := self._endpoint.certificates:
+            authority, certificate, key = (str(folder / f"{name}.pem") for name in ("ca", "cert", "key"))
+            self.verify = self._endpoint.verifies and (authority if os.path.exists(authority) else True)
+            self.cert = (certificate, key) if os.path.exists(certificate) and os.path.exists(key) else None
+            if not self.verify:  # The user has asked for that.
+                warnings.simplefilter("ignore", urllib3.exceptions.InsecureRequestWarning)
+        return str(super()._retrieve_server_version())  # type: ignore[misc]
+
+
 def connect() -> docker.APIClient:
     """To the engine that the `docker` command would use."""
     try:
-        return docker.from_env(timeout=_PATIENCE).api
-    except DockerException as error:
-        raise _no_engine(error) from None
+        endpoint = find_endpoint()
+    except ValueError as error:
+        raise ContainerError(str(error), "start") from None
+    ssh = None
+    try:
+        ssh = SshAdapter(endpoint.address) if endpoint.address.startswith("ssh://") else None
+        return _Api(endpoint, ssh)
+    except (DockerException, ValueError) as error:
+        cause = (ssh and ssh.complaint()) or _first_cause(error)
+        advice = "Start one, or name one in DOCKER_HOST or with `docker context use`"
+        raise ContainerError(f"no Docker engine answers at {endpoint} ({cause}). {advice}", "start") from None
 
 
 def labels() -> dict[str, str]:
@@ -59,13 +90,6 @@ def explained(doing: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             raise ContainerError(f"the disk for temporary files is full, so {doing} failed") from None
         raise ContainerError(f"{doing} failed: {error}") from None
-
-
-def _no_engine(error: Exception) -> ContainerError:
-    place = f" at {address}" if (address := os.environ.get("DOCKER_HOST")) else ""
-    return ContainerError(
-        f"no Docker engine answers{place} ({_first_cause(error)}). Start one, or name one in DOCKER_HOST", "start"
-    )
 
 
 def _first_cause(error: BaseException) -> str:

@@ -1,23 +1,79 @@
 """Which task folders can be run, given what the user allows. It needs no engine, so a plan can say so."""
 
 import os
-import re
 from collections.abc import Collection, Mapping
+from pathlib import Path
 
-from abcspec.importers.folder import TaskFolder
+from abcspec.errors import InputError
+from abcspec.importers.folder import Mount, TaskFolder
+from abcspec.importers.variables import Variables
 from abcspec.phrases import series
+from abcspec.spec.credentials import credentials_in, may_be_password
 
 ALLOWANCES = ("env", "mounts", "network", "privileges")
-# A privileged container has all that these ask for.
-_GRANTABLE = {"privileged", "cap_add", "devices", "security_opt"}
-_HOST_VARIABLE = re.compile(r"\$\{(\w+)(?::?-([^{}]*))?\}")
 
 
 def obstacle(folder: TaskFolder | None, allowed: Collection[str]) -> str | None:
     if folder is None:
         return "the task is not a folder"
-    step = folder.steps[0]
-    services = list(filter(None, [folder.main, step.verifier_service]))
+    try:
+        return _obstacle(as_run(folder, allowed), allowed)
+    except InputError as error:
+        return f"the task cannot be read once its variables are filled in: {error.complaints[0].path}"
+
+
+def is_sealed(folder: TaskFolder, allowed: Collection[str]) -> bool:
+    """Whether its containers get no network, host mount or privilege, so that nothing they use can change unseen.
+
+    Unless `network` is allowed, only a run shows whether a task gets one, and `Reply.had_network` then says so.
+    """
+    if obstacle(folder, allowed):
+        return False
+    folder = as_run(folder, allowed)
+    has_privileges = any(service.privileges for service in folder.containers)
+    has_network = "network" in allowed and "public" in folder.networks
+    return not (has_network or _host_mounts(folder) or has_privileges)
+
+
+def as_run(folder: TaskFolder, allowed: Collection[str]) -> TaskFolder:
+    """With its variables filled in: from the user's environment if that is allowed, and else from an empty one."""
+    if not folder.host_variables:
+        return folder
+    from abcspec.importers.harbor import read_harbor
+    from abcspec.importers.terminal_bench import read_terminal_bench
+
+    read = read_harbor if folder.format == "harbor" else read_terminal_bench
+    return read(folder.path, os.environ if "env" in allowed else {})
+
+
+def resolved(env: Mapping[str, str], allowed: Collection[str]) -> dict[str, str]:
+    return Variables(os.environ if "env" in allowed else {}).for_harbor(env)
+
+
+def host_values(folder: TaskFolder) -> list[str]:
+    """What the task would take from the user's environment."""
+    return [os.environ.get(name, "") for name in folder.host_variables]
+
+
+def secrets_of(folder: TaskFolder) -> list[str]:
+    """The keys and passwords among the variables of a task `as_run`."""
+    step, taken = folder.steps[0], [(name, os.environ.get(name, "")) for name in folder.host_variables]
+    pairs = [*taken, *step.verifier.env.items(), *(step.solution.env if step.solution else ())]
+    for service in folder.containers:
+        pairs += [*service.env.items(), *service.start_env.items(), *(service.build.args if service.build else ())]
+    likely = [value for name, value in taken if may_be_password(name, value)]
+    return [*likely, *(secret for name, value in pairs for secret in credentials_in(name, value))]
+
+
+def host_path(folder: TaskFolder, mount: Mount) -> Path:
+    return Path(os.path.abspath(folder.path / os.path.expanduser(os.path.expandvars(mount.source))))
+
+
+def is_socket_or_device(path: Path) -> bool:
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+
+
+def _obstacle(folder: TaskFolder, allowed: Collection[str]) -> str | None:
     unsupported = {
         "has several steps": len(folder.steps) > 1,
         "has several services": bool(folder.sidecars),
@@ -25,49 +81,24 @@ def obstacle(folder: TaskFolder | None, allowed: Collection[str]) -> str | None:
         f"is for {folder.os}": folder.os != "linux",
         f"has the parser `{folder.parser}`": folder.parser not in (None, "pytest"),
     }
-    asked = {key for service in services for key in service.privileges}
-    unsupported |= {f"sets `{key}` in its Compose file": True for key in sorted(asked - _GRANTABLE)}
+    unsupported |= {f"sets `{key}` in its Compose file": True for s in folder.containers for key in s.unsupported}
     if found := next((what for what, is_so in unsupported.items() if is_so), None):
         return f"the task {found}, which abcspec cannot run"
+    asked = sorted({key for service in folder.containers for key in service.privileges})
     if asked and "privileges" not in allowed:
-        return f"the task asks for {series([f'`{key}`' for key in sorted(asked)])}; `--allow privileges` grants that"
-    if "mounts" not in allowed and any(folder.is_on_host(m) for service in services for m in service.mounts):
+        return f"the task asks for {series([f'`{key}`' for key in asked])}; `--allow privileges` grants that"
+    mounts = _host_mounts(folder)
+    if mounts and "mounts" not in allowed:
         return "the task mounts a path from outside its folder; `--allow mounts` grants that"
-    needed = sorted({match[1] for match in _host_variables(folder) if match[2] is None})
-    if needed and "env" not in allowed:
-        return f"the task takes {series(needed)} from your environment; `--allow env` grants that"
-    if missing := [name for name in needed if name not in os.environ]:
+    if "privileges" not in allowed and any(is_socket_or_device(host_path(folder, mount)) for mount in mounts):
+        return "the task mounts a socket or a device of this machine; `--allow privileges` grants that"
+    wanted = sorted(name for name, need in folder.host_variables.items() if need != "optional")
+    if wanted and "env" not in allowed:
+        return f"the task takes {series(wanted)} from your environment; `--allow env` grants that"
+    if missing := [name for name in wanted if folder.host_variables[name] == "required" and name not in os.environ]:
         return f"{series(missing)} {'is' if len(missing) == 1 else 'are'} not set in the environment"
     return None
 
 
-def is_sealed(folder: TaskFolder, allowed: Collection[str]) -> bool:
-    """Whether its containers get no network, host mount or privilege, so that nothing they use can change unseen.
-
-    A task whose harness gives it a network is not sealed: only running it shows whether it will get one here.
-    """
-    if obstacle(folder, allowed):
-        return False
-    step = folder.steps[0]
-    services = list(filter(None, [folder.main, step.verifier_service]))
-    has_host_mount = any(folder.is_on_host(mount) for service in services for mount in service.mounts)
-    has_privileges = any(service.privileges for service in services)
-    return not (step.agent.internet or step.verifier.internet or has_host_mount or has_privileges)
-
-
-def resolved(env: Mapping[str, str], allowed: Collection[str]) -> dict[str, str]:
-    """Unless the user's environment is allowed, a variable has its default."""
-    host = os.environ if "env" in allowed else {}
-    return {name: _HOST_VARIABLE.sub(lambda m: host.get(m[1], m[2] or ""), value) for name, value in env.items()}
-
-
-def host_values(folder: TaskFolder) -> list[str]:
-    """What the task would take from the user's environment, which is never shown."""
-    return [os.environ.get(match[1], "") for match in _host_variables(folder)]
-
-
-def _host_variables(folder: TaskFolder) -> list[re.Match[str]]:
-    step = folder.steps[0]
-    settings = [owner.env for owner in (folder.main, step.verifier_service, step.agent, step.verifier) if owner]
-    settings.append(dict(step.solution.env if step.solution else ()))
-    return [match for env in settings for value in env.values() for match in _HOST_VARIABLE.finditer(value)]
+def _host_mounts(folder: TaskFolder) -> list[Mount]:
+    return [mount for service in folder.containers for mount in service.mounts if folder.is_on_host(mount)]

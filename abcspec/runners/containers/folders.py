@@ -10,29 +10,38 @@ from abcspec.importers.folder import TaskFolder
 from abcspec.phrases import redact
 from abcspec.runners.containers.container import Client
 from abcspec.runners.containers.engine import ContainerError
-from abcspec.runners.containers.fitness import host_values
+from abcspec.runners.containers.fitness import as_run, secrets_of
+from abcspec.runners.containers.harbor_trial import HarborTrial
 from abcspec.runners.containers.images import Images
 from abcspec.runners.containers.mounts import Mounts
-from abcspec.runners.containers.trial import Trial
+from abcspec.runners.containers.terminal_bench_trial import TerminalBenchTrial
 from abcspec.runners.job import Job, Reply
+
+_ALLOW_LIST = (
+    "the task has a list of allowed hosts, which abcspec cannot enforce, and no solution that passes without them"
+)
 
 
 class FolderRunner:
     def __init__(self, images: Images, allowed: Collection[str]) -> None:
         self._client, self._images, self._allowed = Client(), images, allowed
         self._folder: TaskFolder | None = None
-        self._needs_network = False
+        self._needs_network: bool | None = False
+        """None where it needs some hosts and must not reach the others."""
+        self._online: TaskFolder | None = None
+        """The last task that was given a network, if only to find out whether it needs one."""
         self._unclaimed: dict[str, Reply] = {}
         """The solution's verdict, from finding out about the network. It answers one call."""
 
     def grade(self, job: Job) -> list[Reply]:
-        folder, replies = job.task.folder, list[Reply]()
-        assert folder
+        assert job.task.folder
+        folder, replies = as_run(job.task.folder, self._allowed), list[Reply]()
         with Mounts(self._client, folder) as shared:
             while len(replies) < len(job.submissions) and not job.is_over(replies):
                 with contextlib.nullcontext(shared) if job.fresh else Mounts(self._client, folder) as mounts:
                     reply = self._reply(job, folder, mounts, job.submissions[len(replies)])
-                replies.append(reply._replace(detail=redact(reply.detail, host_values(folder))))
+                detail = redact(reply.detail, secrets_of(folder))
+                replies.append(reply._replace(detail=detail, had_network=self._online == folder))
         return job.completed(replies)
 
     def reset(self) -> None:
@@ -44,38 +53,44 @@ class FolderRunner:
     def _reply(self, job: Job, folder: TaskFolder, mounts: Mounts, submission: Any) -> Reply:
         self._client.watch.check()
         script = as_text(submission)
+        if folder.refusal:
+            return Reply(None, "error", f"Harbor refuses the task: {folder.refusal}")
         if job.is_search:
             return self._attempt(folder, mounts, script, is_search=True)
         if folder != self._folder:
             self._folder, self._unclaimed = folder, {}
             self._needs_network = self._try_offline(folder)
+        if self._needs_network is None:
+            return Reply(None, "unfit", _ALLOW_LIST)
         if not job.fresh and script in self._unclaimed:
             return self._unclaimed.pop(script)
         return self._attempt(folder, mounts, script, self._needs_network)
 
-    def _try_offline(self, folder: TaskFolder) -> bool:
-        """Whether the task needs a network: its harness gives it one, and its solution does better with it."""
-        step = folder.steps[0]
-        if not (step.agent.internet or step.verifier.internet):
-            return False
-        solution = folder.solution_text()
-        if "network" in self._allowed or not solution:
-            return "network" in self._allowed
-        scores = []
-        for network in (False, True):
+    def _try_offline(self, folder: TaskFolder) -> bool | None:
+        """Whether the task needs a network: its harness gives it one, and its solution falls short without it."""
+        solution, has_list = folder.solution_text(), "allowlist" in folder.networks
+        choices = (
+            [False] if "public" not in folder.networks else [True] if "network" in self._allowed else [False, True]
+        )
+        if not solution or (len(choices) == 1 and not has_list):
+            return None if has_list else choices[0]
+        values = []
+        for network in choices:
             with Mounts(self._client, folder) as mounts:
                 reply = self._unclaimed[solution] = self._attempt(folder, mounts, solution, network)
-            scores.append(float("-inf") if reply.value is None else reply.value)
-            if scores[-1] >= 1:
-                break
-        return scores[-1] > scores[0]
+            if reply.failure == "start" or (reply.value is not None and reply.value >= 1):
+                return network
+            values.append(reply.value)
+        return None if has_list else values[0] != values[-1]
 
     def _attempt(
         self, folder: TaskFolder, mounts: Mounts, script: str, network: bool = False, is_search: bool = False
     ) -> Reply:
-        trial = Trial(self._client, self._images, mounts, folder, self._allowed)
+        self._online = folder if network else self._online
+        kind = HarborTrial if folder.format == "harbor" else TerminalBenchTrial
+        trial = kind(self._client, self._images, mounts, folder, network)
         try:
-            return trial.search(script) if is_search else trial.grade(script, network)
+            return trial.search(script) if is_search else trial.grade(script)
         except ContainerError as error:
             return error.reply
         except InputError as error:

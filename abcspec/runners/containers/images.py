@@ -4,8 +4,6 @@ import contextlib
 import hashlib
 import os
 import re
-import shutil
-import subprocess
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -17,20 +15,16 @@ from docker.errors import NotFound
 from docker.types.daemon import CancellableStream
 
 from abcspec.importers.folder import Health, docker_health
+from abcspec.runners.containers import buildkit
+from abcspec.runners.containers.buildkit import BUILDING
 from abcspec.runners.containers.context import packed_context
 from abcspec.runners.containers.engine import ContainerError, check_disk, connect, explained
 from abcspec.runners.containers.watch import Watch
-from abcspec.runners.processes import Output, Processes
 
 _DEFAULT_TIMEOUT = 1800
-_BUILDING = "building the image"
 _LONGEST_TAIL = 8192
 _BUILDERS_OWN = re.compile(r"\x1b\[[\d;]*m|( ---> Removed|Removing) intermediate container.*")
-_BUILDKIT_SYNTAX = re.compile(
-    r"^\s*#\s*syntax\s*=|^\s*(RUN|COPY|ADD)\b(.*\\\r?\n)*.*(?<!<)<<-?[\"']?[A-Za-z_]"
-    r"|^\s*(RUN|COPY|ADD)(\s+--\S+)*\s+--(mount|network|chmod|link|checksum|parents|exclude|keep-git-dir)\b",
-    re.IGNORECASE | re.MULTILINE,
-)
+_WITHOUT_BUILDKIT = "built without BuildKit, for which the `docker` command needs buildx"
 
 
 class Recipe(NamedTuple):
@@ -39,6 +33,7 @@ class Recipe(NamedTuple):
     args: tuple[tuple[str, str], ...] = ()
     target: str | None = None
     timeout: float | None = None
+    platform: str | None = None
 
     @property
     def tag(self) -> str:
@@ -82,7 +77,7 @@ class Images:
 
 def _obtain(source: Recipe | str, watch: Watch) -> Image:
     watch.check()
-    with connect() as api, explained(_BUILDING if isinstance(source, Recipe) else f"pulling {source}"):
+    with connect() as api, explained(BUILDING if isinstance(source, Recipe) else f"pulling {source}"):
         if isinstance(source, Recipe):
             _build(api, source, watch)
         name = source.tag if isinstance(source, Recipe) else source
@@ -95,52 +90,62 @@ def _obtain(source: Recipe | str, watch: Watch) -> Image:
             found = inspect(name)
     config = found.get("Config") or {}
     entrypoint = tuple(config.get("Entrypoint") or ())
-    health = docker_health((config.get("Healthcheck") or {}).get("Test") or ())
+    check = config.get("Healthcheck") or {}
+    interval, start_period = (check.get(key, 0) / 1e9 for key in ("Interval", "StartPeriod"))
+    health = docker_health(check.get("Test") or (), interval, check.get("Retries", 0), start_period)
     return Image(found["Id"], config.get("WorkingDir") or "/", config.get("User") or "", entrypoint, health)
 
 
 def _build(api: docker.APIClient, recipe: Recipe, watch: Watch) -> None:
     if not recipe.context.is_dir() or not recipe.dockerfile.is_file():
-        raise ContainerError(f"{_BUILDING} failed: there is no {recipe.dockerfile.name}, or no folder to build from")
+        raise ContainerError(f"{BUILDING} failed: there is no {recipe.dockerfile.name}, or no folder to build from")
     timeout = recipe.timeout or _DEFAULT_TIMEOUT
-    # The engine's own interface has only the old builder, which knows none of this.
-    ignores_own = os.path.exists(f"{recipe.dockerfile}.dockerignore")
-    if ignores_own or _BUILDKIT_SYNTAX.search(recipe.dockerfile.read_text(encoding="utf-8", errors="replace")):
-        _build_with_buildkit(recipe, watch, timeout)
+    if buildkit.has_buildkit():
+        named = {
+            "tag": recipe.tag,
+            "file": recipe.dockerfile.absolute(),
+            "target": recipe.target,
+            "platform": recipe.platform,
+        }
+        options = [f"--{name}={value}" for name, value in named.items() if value]
+        buildkit.build([*options, *(f"--build-arg={k}={v}" for k, v in recipe.args)], recipe.context, watch, timeout)
         return
+    try:
+        with explained(BUILDING):
+            _build_without_buildkit(api, recipe, watch, timeout)
+    except ContainerError as error:
+        if not str(error).startswith(f"{BUILDING} failed"):
+            raise
+        raise ContainerError(f"{error} ({_WITHOUT_BUILDKIT})") from None
+
+
+def _build_without_buildkit(api: docker.APIClient, recipe: Recipe, watch: Watch, timeout: float) -> None:
     context, dockerfile = packed_context(recipe.context, recipe.dockerfile)
-    with context, _cancellable(api, watch, timeout, _BUILDING):
+    with context, _cancellable(api, watch, timeout, BUILDING):
         events = api.build(
             fileobj=context,
             custom_context=True,
             dockerfile=dockerfile,
             tag=recipe.tag,
-            buildargs=dict(recipe.args),
+            buildargs=_platform_arguments(api, recipe.platform) | dict(recipe.args),
             target=recipe.target,
+            platform=recipe.platform,
             rm=True,
             forcerm=True,
             decode=True,
         )
-        _follow(events, _BUILDING)
+        _follow(events, BUILDING)
 
 
-def _build_with_buildkit(recipe: Recipe, watch: Watch, timeout: float) -> None:
-    needs = "the Dockerfile needs BuildKit, which abcspec starts through the `docker` command"
-    if not shutil.which("docker"):
-        raise ContainerError(f"{_BUILDING} failed: {needs}; install that, with buildx")
-    words = ["docker", "build", "--tag", recipe.tag, "--file", os.path.abspath(recipe.dockerfile)]
-    words += [f"--build-arg={name}={value}" for name, value in recipe.args]
-    words += [f"--target={recipe.target}"] if recipe.target else []
-    processes = Processes()
-    env = {**os.environ, "DOCKER_BUILDKIT": "1", "BUILDKIT_PROGRESS": "plain"}
-    with watch.stoppable(processes.abort, timeout, _BUILDING):
-        process = processes.start([*words, "."], recipe.context, env, stdout=subprocess.PIPE)
-        output = Output(process)
-        status = process.wait()
-    if status:
-        check_disk(said := output.last_line(), _BUILDING)
-        hint = f" ({needs}, and that has no buildx)" if "buildx" in said else ""
-        raise ContainerError(f"{_BUILDING} failed: {said}{hint}")
+def _platform_arguments(api: docker.APIClient, wanted: str | None) -> dict[str, str]:
+    """BuildKit sets these by itself. The old builder would leave them empty, and build another image in silence."""
+    own, arguments = "{Os}/{Arch}".format_map(api.version()), dict[str, str]()
+    for prefix, platform in (("BUILD", own), ("TARGET", wanted or own)):
+        values = [platform, *platform.split("/"), ""]
+        arguments |= {
+            prefix + part: value for part, value in zip(("PLATFORM", "OS", "ARCH", "VARIANT"), values, strict=False)
+        }
+    return arguments
 
 
 @contextlib.contextmanager

@@ -1,19 +1,26 @@
-"""What a task mounts. A folder of its own becomes a volume with a copy, so that the original stays as it is."""
+"""What a task mounts. Whatever it could write to becomes a volume with a copy, so that the original stays as it is."""
 
 import contextlib
 import os
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 from docker.errors import DockerException
 from docker.types import Mount as Attachment
 
 from abcspec.importers.folder import Mount, Service, TaskFolder
 from abcspec.runners.containers.archive import Archive
+from abcspec.runners.containers.cleanup import temporary_labels
 from abcspec.runners.containers.container import Client, Container, Settings
-from abcspec.runners.containers.engine import explained, labels
+from abcspec.runners.containers.engine import ContainerError, explained
+from abcspec.runners.containers.fitness import host_path, is_socket_or_device
 from abcspec.runners.containers.images import Image
+from abcspec.spec.files import MIB
 
 _FILLED_AT = "/.abcspec-volume"
+_FILE = "file"
+_LARGEST_COPY = 1024 * MIB
+_SMALLEST_ENTRY = 4096
 
 
 class Mounts:
@@ -21,40 +28,53 @@ class Mounts:
 
     def __init__(self, client: Client, folder: TaskFolder) -> None:
         self._client, self._folder = client, folder
-        self._volumes: dict[str, str] = {}
+        self._volumes: dict[Path, dict[str, Any]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for name in self._volumes.values():
+        for volume in self._volumes.values():
             with contextlib.suppress(DockerException, OSError):
-                self._client.api.remove_volume(name, force=True)
+                self._client.api.remove_volume(volume["Name"], force=True)
 
-    def attach(self, service: Service, image: Image, uploads: Archive) -> list[Attachment]:
-        """A volume cannot stand for a single file, so that is added to `uploads`."""
-        files, attached = self._folder.files, []
-        for mount in service.mounts:
-            if self._folder.is_on_host(mount):
-                source = os.path.abspath(self._folder.path / os.path.expanduser(os.path.expandvars(mount.source)))
-                attached.append(Attachment(mount.target, source, "bind", mount.read_only))
-            elif mount.kind == "volume":  # Compose makes a new one for each run.
-                attached.append(Attachment(mount.target, None, labels=labels()))
-            elif files.is_file(mount.source):
-                uploads.add_path(files.path(mount.source), mount.target)
-            else:
-                attached.append(
-                    Attachment(mount.target, self._copy(mount, image), "volume", mount.read_only, no_copy=True)
-                )
-        return attached
+    def attach(self, service: Service, image: Image) -> list[Attachment]:
+        unnamed = [Attachment(target, None, labels=temporary_labels()) for target in service.unnamed_volumes]
+        return [*unnamed, *(self._attachment(mount, image) for mount in service.mounts)]
 
-    def _copy(self, mount: Mount, image: Image) -> str:
-        if mount.source not in self._volumes:
+    def _attachment(self, mount: Mount, image: Image) -> Attachment:
+        if mount.kind == "volume":  # Compose makes a new one for each run.
+            return Attachment(mount.target, None, labels=temporary_labels())
+        if not self._folder.is_on_host(mount):
+            source = self._folder.files.path(mount.source)
+        elif is_socket_or_device(source := host_path(self._folder, mount)) or (mount.read_only and source.exists()):
+            return Attachment(mount.target, str(source), "bind", mount.read_only)
+        elif source not in self._volumes:
+            _check_size(source, mount)
+        volume = self._copy(source, image)
+        if source.is_file():  # A volume cannot stand for one file.
+            return Attachment(mount.target, f"{volume['Mountpoint']}/{_FILE}", "bind", mount.read_only)
+        return Attachment(mount.target, volume["Name"], "volume", mount.read_only, no_copy=True)
+
+    def _copy(self, source: Path, image: Image) -> dict[str, Any]:
+        if source not in self._volumes:
             with explained("creating a volume"):
-                name = self._volumes[mount.source] = self._client.api.create_volume(labels=labels())["Name"]
-            if self._folder.files.is_folder(mount.source):
+                volume = self._volumes[source] = self._client.api.create_volume(labels=temporary_labels())
+            if source.exists():
                 archive = Archive()
-                archive.add_path(self._folder.files.path(mount.source), _FILLED_AT)
-                with Container(self._client, Settings(image, mounts=[Attachment(_FILLED_AT, name)])) as filler:
+                archive.add_path(source, f"{_FILLED_AT}/{_FILE}" if source.is_file() else _FILLED_AT, keeps_owner=True)
+                settings = Settings(image, mounts=[Attachment(_FILLED_AT, volume["Name"])])
+                with Container(self._client, settings) as filler:
                     filler.put(archive)
-        return self._volumes[mount.source]
+        return self._volumes[source]
+
+
+def _check_size(source: Path, mount: Mount) -> None:
+    total = source.stat().st_size if source.is_file() else 0
+    for parent, _, names in os.walk(source):
+        total += sum(max(os.lstat(os.path.join(parent, name)).st_size, _SMALLEST_ENTRY) for name in [".", *names])
+        if total > _LARGEST_COPY:
+            break
+    if total > _LARGEST_COPY:
+        limit = f"a writable mount is copied, up to {_LARGEST_COPY // MIB} MiB"
+        raise ContainerError(f"{mount.source} is too large: {limit}; mount it read-only", "unfit")

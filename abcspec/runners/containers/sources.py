@@ -4,7 +4,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 from abcspec.importers.folder import Service, TaskFolder
-from abcspec.runners.containers.fitness import resolved
 from abcspec.runners.containers.images import Recipe
 from abcspec.spec.world import Environment
 
@@ -16,9 +15,8 @@ def source_of_environment(environment: Environment, folder: Path) -> Recipe | st
     return Recipe(folder / environment.context if environment.context else dockerfile.parent, dockerfile)
 
 
-def source_of_service(service: Service, task: TaskFolder, allowed: Collection[str]) -> Recipe | str:
+def source_of_service(service: Service, task: TaskFolder, allowed: Collection[str] = ()) -> Recipe | str:
     if not (build := service.build):
         return service.image or ""
-    args = tuple(resolved(dict(build.args), allowed).items())
     context, dockerfile = task.files.path(build.context), task.files.path(build.dockerfile)
-    return Recipe(context, dockerfile, args, build.target, task.build_timeout)
+    return Recipe(context, dockerfile, build.args, build.target, task.build_timeout, build.platform)

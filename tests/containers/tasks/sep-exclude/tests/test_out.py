@@ -1,0 +1,3 @@
+def test_out():
+    with open("/app/out.txt") as out:
+        assert out.read().strip() == "42"
