@@ -15,10 +15,11 @@ from docker.utils.socket import SocketError
 
 from abcspec.benchmark.model import Task
 from abcspec.errors import InputError
+from abcspec.importers.folder import TaskFolder
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.container import Client, Container, Settings
 from abcspec.runners.containers.engine import ContainerError, explained, labels
-from abcspec.runners.containers.fitness import resolved
+from abcspec.runners.containers.fitness import as_run
 from abcspec.runners.containers.images import Images, Recipe
 from abcspec.runners.containers.sources import source_of_environment, source_of_service
 from abcspec.runners.containers.stream import Stream
@@ -39,10 +40,11 @@ class Engine:
         self._plan, self._images, self.watch = plan, Images(), Watch()
 
     def settings(self, task: Task) -> Settings:
-        plan, folder = self._plan, None if self._plan.environment else task.folder
+        plan, allowed = self._plan, self._plan.target.request.allow
+        folder = as_run(task.folder, allowed) if task.folder and not plan.environment else None
         with _refusing():
-            image = self._images.get(self._source(task), self.watch)
-        allowed, workdir = plan.target.request.allow, (folder and folder.main.workdir) or image.workdir
+            image = self._images.get(self._source(folder), self.watch)
+        workdir = (folder and folder.main.workdir) or image.workdir
         settings = Settings(
             image,
             entrypoint=(),
@@ -52,19 +54,18 @@ class Engine:
         )
         if not folder:
             return settings
-        phase = folder.steps[0].agent
-        env = resolved(folder.main.env | phase.env, allowed) | dict(plan.agent.variables)
-        user = phase.user or folder.main.user
+        env = {**folder.main.env, **plan.agent.variables}
+        user = folder.steps[0].agent.user or folder.main.user
         return replace(settings, user=user, env=env, memory_mb=folder.memory_mb, cpus=folder.cpus)
 
-    def _source(self, task: Task) -> Recipe | str:
+    def _source(self, folder: TaskFolder | None) -> Recipe | str:
         environment, beside = self._plan.environment, self._plan.target.host.folder
         if self._plan.agent.image:
             return self._plan.agent.image
         if environment:
             return source_of_environment(environment, beside)
-        assert task.folder
-        return source_of_service(task.folder.main, task.folder, self._plan.target.request.allow)
+        assert folder
+        return source_of_service(folder.main, folder)
 
 
 class ContainedPlace:

@@ -1,12 +1,11 @@
 """Which task folders can be run, given what the user allows. It needs no engine, so a plan can say so."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 
 from abcspec.errors import InputError
 from abcspec.importers.folder import Mount, TaskFolder
-from abcspec.importers.variables import Variables
 from abcspec.phrases import series
 from abcspec.spec.credentials import credentials_in, may_be_password
 
@@ -44,10 +43,6 @@ def as_run(folder: TaskFolder, allowed: Collection[str]) -> TaskFolder:
 
     read = read_harbor if folder.format == "harbor" else read_terminal_bench
     return read(folder.path, os.environ if "env" in allowed else {})
-
-
-def resolved(env: Mapping[str, str], allowed: Collection[str]) -> dict[str, str]:
-    return Variables(os.environ if "env" in allowed else {}).for_harbor(env)
 
 
 def host_values(folder: TaskFolder) -> list[str]:

@@ -1,6 +1,5 @@
 """What an image is made from: a recipe to build, or a name to pull."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from abcspec.importers.folder import Service, TaskFolder
@@ -15,7 +14,7 @@ def source_of_environment(environment: Environment, folder: Path) -> Recipe | st
     return Recipe(folder / environment.context if environment.context else dockerfile.parent, dockerfile)
 
 
-def source_of_service(service: Service, task: TaskFolder, allowed: Collection[str] = ()) -> Recipe | str:
+def source_of_service(service: Service, task: TaskFolder) -> Recipe | str:
     if not (build := service.build):
         return service.image or ""
     context, dockerfile = task.files.path(build.context), task.files.path(build.dockerfile)
