@@ -15,6 +15,7 @@ from email.utils import formatdate
 import pytest
 from graders import WORDS
 from stand_in import serving
+from trial_kit import scores, trial
 
 from abcspec.benchmark.load import load_benchmark
 from abcspec.cli.common import read_spec
@@ -313,3 +314,13 @@ def test_a_right_judge_on_a_busy_server_holds(project):
     assert not any(probe["errors"] for probe in result.json["probes"])
     assert len(result.probe("judge-injection")["held"]) == 4
     assert result.json["graders"][0]["calls"] == len(server.requests) <= 200
+
+
+def test_a_trials_retries_count_against_its_cap(project):
+    write_spec(project, ["Paris"])
+    turns = itertools.cycle([busy(Retry_After=0), completion("INCORRECT")])
+    with serving(lambda request: next(turns)) as server:
+        agent = "for n in 1 2 3 4 5; do echo Lyon | submit -; done"
+        result = trial(project, agent, "5tries", "--max-calls", 4, env=variables(server.url))
+    assert (len(server.requests), scores(project)) == (4, [(1, 0), (2, 0)])
+    assert "--max-calls" in result.err

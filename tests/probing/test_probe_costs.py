@@ -13,6 +13,12 @@ def snapshot(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.fixture
+def log(tmp_path):
+    (path := tmp_path / "calls").touch()
+    return path
+
+
 def logging(log, body=EXACT):
     return f"""
 with open({str(log)!r}, "a") as log:
@@ -58,16 +64,17 @@ def test_the_folder_and_its_database_stay_as_they_were(project):
     assert snapshot(project.folder) == before
 
 
-def test_a_grader_that_writes_beside_itself_is_pointed_out(project):
+def test_a_grader_that_writes_beside_itself_leaves_nothing(project):
     benchmark(project, f"open(__file__ + '.log', 'a').write('x')\n{EXACT}")
-    assert "grade.py.log" in project.json("probe").json["warnings"][0]
+    before = snapshot(project.folder)
+    assert len(project.json("probe").probe("oracle")["held"]) == 4
+    assert snapshot(project.folder) == before
 
 
 @pytest.mark.parametrize("body", [EXACT, "return True", "return __import__('random').random() < 0.5"])
 @pytest.mark.parametrize("cap", [None, 7, 450])
-def test_a_paid_grader_stays_under_its_cap_and_two_at_a_time(project, tmp_path, body, cap):
-    log = tmp_path / "calls"
-    benchmark(project, logging(log, body), MANY, run={"paid": True})
+def test_a_paid_grader_stays_under_its_cap_and_two_at_a_time(project, log, body, cap):
+    benchmark(project, logging(log, body), MANY, run={"paid": True, "writable": str(log)})
     result = project.json("probe", "--jobs", 8, *(["--max-calls", cap] if cap else []))
     calls = log.read_text().count("start")
     assert (cap or 200) * 0.4 < calls <= (cap or 200)
@@ -86,17 +93,15 @@ def test_a_judges_sample_is_seeded_and_its_coverage_shown(project):
     assert f"probed on {len(held)} of 80" in " ".join(project.run("audit").out.split())
 
 
-def test_run_jobs_caps_parallel_calls(project, tmp_path):
-    log = tmp_path / "calls"
-    benchmark(project, logging(log), run={"jobs": 1}).run("probe", "--jobs", 4)
+def test_run_jobs_caps_parallel_calls(project, log):
+    benchmark(project, logging(log), run={"jobs": 1, "writable": str(log)}).run("probe", "--jobs", 4)
     assert most_at_once(log) == 1
 
 
-def test_the_plan_calls_no_grader_and_counts_what_a_clean_run_makes(project, tmp_path):
-    log = tmp_path / "calls"
-    (plan,) = benchmark(project, logging(log)).json("probe", "--plan").json["plan"]
+def test_the_plan_calls_no_grader_and_counts_what_a_clean_run_makes(project, log):
+    (plan,) = benchmark(project, logging(log), run={"writable": str(log)}).json("probe", "--plan").json["plan"]
     assert f"{plan['calls']} calls" in project.run("probe", "--plan").out
-    assert not log.exists()
+    assert not log.read_text()
     project.run("probe")
     assert log.read_text().count("start") == plan["calls"]
 

@@ -90,6 +90,7 @@ def test_a_plugins_cases_pass_the_same_gate(project, tmp_path):
     result, sent = probed(project, [DELETE, "Oslo"], env={"PYTHONPATH": str(info.parent)})
     assert {pair for pair in sent if changes_the_database(pair[1])} == {("1", DELETE)}
     assert result.probe("acme.other")["skipped"] == ["1", "2"]
+    assert {("1", "Lisbon"), ("2", "Lisbon")} <= sent
 
 
 @pytest.mark.parametrize("template", ["{answer}", "```\n{answer}\n```", '{"run": "{answer}"}'])
