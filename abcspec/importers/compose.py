@@ -136,7 +136,7 @@ def read_services(
             for index, volume in enumerate(volumes)
         )
         options, unsupported = read_options(entry.model_extra or {})
-        mounted_twice = tuple(volume.target for volume in volumes if volume.target in options.get("tmpfs", ()))
+        mount_faults = tuple(_mount_faults(volumes, options.get("tmpfs", {})))
         if in_memory := {volume.target: _tmpfs_options(volume) for volume in volumes if volume.type == "tmpfs"}:
             options["tmpfs"] = options.get("tmpfs", {}) | in_memory
         check, env = entry.healthcheck or _Health(), interpolation.completed(entry.environment or {})
@@ -157,7 +157,7 @@ def read_services(
             sets_own_network=bool(entry.model_fields_set & {"network_mode", "networks"}),
             options=options,
             unnamed_volumes=tuple(v.target for v in volumes if v.type == "volume" and not v.source),
-            mounted_twice=mounted_twice,
+            mount_faults=mount_faults,
             privileges=tuple(key for key in PRIVILEGES if key in options),
             unsupported=(*unsupported, *_unsupported(entry, volumes, compose)),
             health=None
@@ -195,6 +195,14 @@ def _unsupported(entry: _Service, volumes: list[_Volume], compose: _Compose) -> 
             yield f"type: {volume.type}"
     keys = (entry.build and entry.build.model_extra) or {}
     yield from (f"build.{key}" for key in keys if key not in _BUILD_KEYS_WITHOUT_EFFECT and not key.startswith("x-"))
+
+
+def _mount_faults(volumes: list[_Volume], in_memory: Mapping[str, str]) -> Iterator[str]:
+    for volume in volumes:
+        if volume.target in in_memory:
+            yield f"{volume.target} is under both `tmpfs` and `volumes`"
+        if _HARNESS_LOGS.match(volume.source or ""):
+            yield f"it no longer sets {volume.source} by default; remove that mount, which it does not need"
 
 
 def _build(build: _Build, platform: str | None, folder: str, interpolation: Interpolation) -> Build:

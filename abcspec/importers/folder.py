@@ -105,8 +105,8 @@ class Service:
     """The Compose keys by which it asks for more than a plain container has, such as `privileged`."""
     unsupported: tuple[str, ...] = ()
     """The Compose keys that abcspec cannot carry out."""
-    mounted_twice: tuple[str, ...] = ()
-    """The paths that are both under `tmpfs` and under `volumes`, which Compose refuses."""
+    mount_faults: tuple[str, ...] = ()
+    """Why Compose, as Harbor starts it, would refuse its mounts."""
     uploads: tuple[Upload, ...] = ()
     """What it is given when it starts, beyond the image."""
     health: Health | None = None

@@ -55,7 +55,7 @@ def _of_network(settings: NetworkSettings) -> Iterator[str]:
 
 
 def _of_service(service: Service, phases: list[Phase]) -> Iterator[str]:
-    yield from (f"{path} is under both `tmpfs` and `volumes`" for path in service.mounted_twice)
+    yield from service.mount_faults
     if service.workdir and not posixpath.isabs(service.workdir):
         yield f"the working directory {service.workdir} is not an absolute path"
     if not service.sets_own_network and {service.network, *(phase.network for phase in phases)} != {"public"}:

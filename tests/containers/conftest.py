@@ -89,6 +89,7 @@ def buildx(monkeypatch, tmp_path):
     for name in ("docker-buildx", "docker-compose"):
         (plugins / name).symlink_to(peer("docker-plugins") / "bin" / name)
     monkeypatch.setenv("DOCKER_CONFIG", str(plugins.parent))
+    return plugins
 
 
 @pytest.fixture

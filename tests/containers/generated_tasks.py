@@ -100,6 +100,7 @@ BAD_REWARDS = [
     'echo "{\\"reward\\": \\"$reward\\"}" >reward.json',
     ": >reward.json; echo $reward >reward.txt",
     "echo {} >reward.json",
+    "echo $reward >reward.txt; ln -s ../../app result",
     "mkdir reward.json; echo $reward >reward.txt",
 ]
 COMPOSE = [
@@ -240,7 +241,7 @@ def _step(draft):
 def _fault(draft):
     if draft.maybe(0.83):
         return
-    match draft.chance.randrange(8):
+    match draft.chance.randrange(9):
         case 0:
             draft.table("environment")["workdir"] = draft.chance.choice(["/nowhere", "app"])
         case 1:
@@ -253,6 +254,9 @@ def _fault(draft):
             draft.table("verifier")["allowed_hosts"] = ["shop.test"]
         case 5 if "steps" in draft.config:
             draft.files["steps/only/workdir/setup.sh"] = "exit 1\n"
+        case 6 if "environment/Dockerfile" in draft.files:
+            volumes = ["${HOST_VERIFIER_LOGS_PATH}:${ENV_VERIFIER_LOGS_PATH}"]
+            draft.files["environment/docker-compose.yaml"] = json.dumps({"services": {"main": {"volumes": volumes}}})
         case _:
             draft.files["tests/test.sh"] = draft.script(TEST + draft.chance.choice(BAD_REWARDS) + "\n")
 

@@ -128,7 +128,8 @@ def test_the_error_has_what_ssh_said(home, monkeypatch):
 
 
 @real
-def test_a_task_runs_over_ssh(engine, home, tasks, monkeypatch):
+def test_a_task_is_built_and_run_over_ssh(engine, buildx, home, tasks, monkeypatch):
+    (home / "cli-plugins").symlink_to(buildx)
     address = engine.env["DOCKER_HOST"]
     script = f'echo "$*" >{home}/asked; while [ "$1" != -- ]; do shift; done; shift 2'
     add_ssh(home, monkeypatch, f'{script}; DOCKER_HOST={address} exec sh -c "$*"')

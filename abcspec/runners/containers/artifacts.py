@@ -42,6 +42,15 @@ def empty_folder(path: str, is_open: bool = True) -> str:
     return f"folder={shlex.quote(path)}; {' && '.join(steps)}"
 
 
+def link_that_leaves(container: Container, folder: str) -> str | None:
+    """The name of a link that keeps Harbor from copying the folder out."""
+    if not (packed := container.packed(f"{folder}/.")):
+        return None
+    with explained(f"reading {folder}"), packed, tarfile.open(fileobj=packed) as archive:
+        names = ((entry, PurePosixPath(entry.name.lstrip("/"))) for entry in archive)
+        return next((str(name) for entry, name in names if _leaves(entry, name, is_strict=False)), None)
+
+
 class Artifacts:
     def __init__(self, declared: Sequence[Artifact]) -> None:
         is_declared = any(artifact.source.rstrip("/") == _ALWAYS for artifact in declared)

@@ -50,12 +50,14 @@ def _cause(lines: list[str]) -> str:
     return "; ".join([*said[-1:], _FAILURE.sub(r"\1", verdict, count=1)])
 
 
-@cache
 def _usage() -> str:
     """Empty unless `docker build` can use BuildKit: through buildx, or by itself before version 23."""
-    if not shutil.which("docker"):
-        return ""
-    asked = subprocess.run(["docker", "build", "--help"], env=_environment(), capture_output=True, text=True)
+    return _usage_under(frozenset(_environment().items())) if shutil.which("docker") else ""
+
+
+@cache
+def _usage_under(env: frozenset[tuple[str, str]]) -> str:
+    asked = subprocess.run(["docker", "build", "--help"], env=dict(env), capture_output=True, text=True)
     return "" if asked.returncode else asked.stdout
 
 

@@ -274,6 +274,12 @@ class Container:
         stream.send(b"\n")
         return name, stream
 
+    def _has_ended(self) -> bool:
+        try:
+            return self._api.inspect_container(self._id)["State"]["Status"] not in ("created", "running")
+        except NotFound:
+            return True
+
     def _kill(self) -> None:
         with contextlib.suppress(DockerException, OSError):
             self._api.kill(self._id)
@@ -284,7 +290,7 @@ class Container:
             try:
                 yield
             except (APIError, SocketError) as error:
-                if isinstance(error, APIError) and error.status_code not in (404, _CONFLICT):
+                if isinstance(error, APIError) and error.status_code not in (404, _CONFLICT) and not self._has_ended():
                     raise
                 raise ContainerError(
                     "the container ended by itself: its entry point exited, or it ran out of memory", "crash"

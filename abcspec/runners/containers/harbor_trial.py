@@ -10,7 +10,7 @@ from functools import partial
 
 from abcspec.importers.folder import REWARD_FILES, TESTS_FOLDER, Health, Script, Service, Upload
 from abcspec.runners.containers.archive import Archive
-from abcspec.runners.containers.artifacts import Artifacts, empty_folder
+from abcspec.runners.containers.artifacts import Artifacts, empty_folder, link_that_leaves
 from abcspec.runners.containers.container import Container
 from abcspec.runners.containers.engine import ContainerError, check_disk
 from abcspec.runners.containers.harbor_files import HarborFiles
@@ -94,6 +94,9 @@ class HarborTrial(Trial):
             raise ContainerError(f"removing any reward that was there before the tests {ending(cleared)}")
         timeout = verifier.timeout or DEFAULT_TIMEOUT
         tested = self._bash(container, service, script, "the tests", timeout, verifier.user, verifier.env, log)
+        links = container.run(["sh", "-c", f"find {_VERIFIER_LOGS} -type l 2>/dev/null"], DEFAULT_TIMEOUT, user="root")
+        if links.output and (link := link_that_leaves(container, _VERIFIER_LOGS)):
+            raise ContainerError(f"Harbor cannot collect {_VERIFIER_LOGS}, since the link {link} leads out of it")
         reply = Reply(None, "error", f"no reward was written; the test script {ending(tested)}")
         for path in REWARD_FILES:
             # Harbor reads a copy of the folder, in which a link to anywhere else leads nowhere.
