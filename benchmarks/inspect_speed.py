@@ -68,7 +68,7 @@ def rows(folder: Path) -> Iterator[Row]:
     task.with_suffix(".jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     probe: Command = [ABCSPEC, "probe", task, "--no-cache", "--interpreter", python]
     task.write_text(_TASK + _RECORDING.format(log=str(calls)))
-    timed(probe)
+    timed([*probe, "--writable", folder])
     task.write_text(_TASK)
 
     (folder / "replay.py").write_text(_SCRIPTED)

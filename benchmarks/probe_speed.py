@@ -62,8 +62,8 @@ def second_run(folder: Path) -> Iterator[Row]:
     first = timed([ABCSPEC, "probe", spec])
     tasks = spec / "tasks.jsonl"
     tasks.write_text(tasks.read_text().replace('"answer": "', '"answer": "7', 1))
-    second = timed([ABCSPEC, "probe", spec])
-    yield Row("a second run after 1 task of 1,000 changed (2 ms grader)", "the first run", 0.1, [(second, first)])
+    second = timed([ABCSPEC, "probe", "--reuse", spec])
+    yield Row("a second run, with `--reuse`, after 1 task of 1,000 changed (2 ms grader)", "the first run", 0.1, [(second, first)])
 
 
 def many_tasks(folder: Path) -> Iterator[Row]:
@@ -96,7 +96,7 @@ def _against_a_loop(spec: Path, module: str, python: Path, options: Command, rou
     probe: Command = [ABCSPEC, "probe", spec, "--no-cache", *options]
     plain = script.read_text()
     script.write_text(plain + _RECORDING.format(log=str(log)))
-    timed(probe)
+    timed([*probe, "--writable", log.parent])
     script.write_text(plain)
     loop = partial(timed, [python, "-c", _LOOP, module, log], cwd=spec)
     loop()  # Compiles the grader's modules, for both sides.

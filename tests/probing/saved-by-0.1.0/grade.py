@@ -1,0 +1,2 @@
+def grade(task, submission):
+    return task["answer"] in submission
