@@ -63,7 +63,12 @@ def second_run(folder: Path) -> Iterator[Row]:
     tasks = spec / "tasks.jsonl"
     tasks.write_text(tasks.read_text().replace('"answer": "', '"answer": "7', 1))
     second = timed([ABCSPEC, "probe", "--reuse", spec])
-    yield Row("a second run, with `--reuse`, after 1 task of 1,000 changed (2 ms grader)", "the first run", 0.1, [(second, first)])
+    yield Row(
+        "a second run, with `--reuse`, after 1 task of 1,000 changed (2 ms grader)",
+        "the first run",
+        0.1,
+        [(second, first)],
+    )
 
 
 def many_tasks(folder: Path) -> Iterator[Row]:

@@ -260,3 +260,18 @@ def test_many_threads_get_their_own_output_and_status(tmp_path):
         assert found == {number: (number, f"é {number}") for number in range(40)}
         with pytest.raises(FileNotFoundError, match="no-such-program"):
             Processes(supervisor).start(["no-such-program"], tmp_path, {})
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_grader_sees_a_file_that_a_service_writes_while_it_waits(project, tmp_path, system):
+    verdict = tmp_path / "verdict"
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        body = f"""
+            while not os.path.exists({str(verdict)!r}):
+                socket.create_connection({server.getsockname()!r})
+                time.sleep(0.5)
+            {EXACT}
+        """
+        benchmark(project, body, ["Oslo"], prelude="import os, socket, time", run={"timeout": 20})
+        threading.Thread(target=lambda: (server.accept(), verdict.touch()), daemon=True).start()
+        assert probe(project, system, "--probe", "oracle").probe("oracle")["held"] == ["1"]

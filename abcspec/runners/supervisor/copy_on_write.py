@@ -9,16 +9,19 @@ import os
 import re
 import stat
 import struct
+import threading
+import time
 from collections.abc import Iterator
 
 from abcspec.runners.supervisor.limits import Limits, libc
 
 _NEW_MOUNTS, _NEW_USERS = 0x20000, 0x10000000
-_BIND, _RECURSIVE, _UNBINDABLE, _PRIVATE = 0x1000, 0x4000, 1 << 17, 1 << 18
+_REMOUNT, _BIND, _RECURSIVE, _UNBINDABLE, _PRIVATE = 0x20, 0x1000, 0x4000, 1 << 17, 1 << 18
 _MOUNT_SETATTR, _AT_CWD, _AT_RECURSIVE, _READ_ONLY = 442, -100, 0x8000, struct.pack("4Q", 1, 0, 0, 0)
 _DETACH = 2
 _KERNELS_OWN = ("/proc", "/sys")
 _MOST_OVERLAYS = 200
+_REFRESH_SECONDS = 0.2
 
 
 def confine(limits: Limits) -> None:
@@ -39,6 +42,16 @@ def confine(limits: Limits) -> None:
     libc("pivot_root", ".", ".")
     libc("umount2", ".", _DETACH)
     os.chdir("/")
+    threading.Thread(target=_refresh, args=(view.overlays,), daemon=True).start()
+
+
+def _refresh(overlays: list[int]) -> None:
+    """An overlay remembers which names exist. Remounting makes it look again, and see what other programs wrote."""
+    while True:
+        time.sleep(_REFRESH_SECONDS)
+        for handle in overlays:
+            with contextlib.suppress(OSError):
+                _mount(None, f"/proc/self/fd/{handle}", None, _REMOUNT)
 
 
 def _enter_namespace() -> bool:
@@ -59,6 +72,8 @@ def _enter_namespace() -> bool:
 class _View:
     def __init__(self, limits: Limits, in_user_namespace: bool) -> None:
         self.root, self._expected, self._layers = f"{limits.private}/view", limits.expected, 0
+        self.overlays: list[int] = []
+        """Descriptors, since a path may come to name a real file system that is shown over the overlay."""
         # A volatile overlay does not flush the whole disk when it ends.
         self._options = "volatile" + ",userxattr" * in_user_namespace
         with open("/proc/self/mountinfo", "rb") as table:
@@ -82,6 +97,7 @@ class _View:
         # No device works through an overlay.
         is_kept = path == "/dev" or path.startswith("/dev/") != path.startswith("/dev/shm") or _is_read_only(path)
         if not is_kept and self._overlay(path):
+            self.overlays.append(os.open(self.root + path, os.O_PATH))
             for mount in inner:
                 with contextlib.suppress(OSError):
                     self.show(mount, read_only=True)
