@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from abcspec.spec.fact_words import WORDS
 
 _LONGEST_READ = 2000
-_NO = {"no", "false"}
+_NO = {"no", "none", "false", "off", "never", "n/a", "not yet"}
 _YES = {"yes", "true"}
 _UNDECIDED = {"", "todo", "tbd", "unknown", "?"}
 _EMPTY_ANSWER = re.compile(

@@ -39,6 +39,11 @@ def test_some_sentences_are_no_yes_for_any_fact(name):
     assert [sentence for sentence in ANY_FACT if is_yes(name, sentence)] == []
 
 
+@pytest.mark.parametrize("word", ["No.", "none", "Never", "off", "N/A", "not yet"])
+def test_a_bare_no_is_a_declared_lack(word):
+    assert FACTS["answers_verified"].model_validate({"answers_verified": word}).answers_verified is False
+
+
 @given(st.sampled_from(sorted(FACTS)), st.sampled_from([row[2] for row in ROWS]) | st.text())
 def test_any_sentence_can_be_made_a_yes(name, sentence):
     is_yes(name, sentence)
