@@ -27,6 +27,8 @@ class Log(NamedTuple):
     header: dict[str, Any]
     samples: list[dict[str, Any]]
     """Summaries. Where asked for, each has its intermediate scores as `events`."""
+    reductions: list[dict[str, Any]]
+    """For each scorer and reducer, each sample's epochs as one value."""
 
 
 def is_log(path: Path) -> bool:
@@ -45,7 +47,8 @@ def read_log(path: Path, with_events: bool) -> Log:
         if path.suffix.lower() == ".eval":
             return _read_archive(path, with_events)
         whole = _checked(path, read_json(path, read_text(path, _LIMIT)))
-        return Log(path, whole, [_with_scores(sample, sample) for sample in whole.pop("samples", None) or []])
+        samples = [_with_scores(sample, sample) for sample in whole.pop("samples", None) or []]
+        return Log(path, whole, samples, whole.pop("reductions", None) or [])
 
 
 def _read_archive(path: Path, with_events: bool) -> Log:
@@ -87,7 +90,7 @@ def _read_archive(path: Path, with_events: bool) -> Log:
                 files = [f"samples/{sample['id']}_epoch_{sample['epoch']}.json" for sample in samples]
                 check_total(files, max(_LIMIT, _MOST_EXPANSION * os.path.getsize(path)))
                 samples = [_with_scores(s, member(name)) for s, name in zip(samples, files, strict=True)]
-            return Log(path, header, samples)
+            return Log(path, header, samples, member("reductions.json") if "reductions.json" in names else [])
     except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(Complaint(f"is no whole Inspect log: {error}", shown(path))) from None
 

@@ -8,6 +8,9 @@ import pytest
 from conftest import Project, needs_peer, peer
 from side_by_side import both
 
+from abcspec.errors import InputError
+from abcspec.results.readers import inspect_logs
+
 pytestmark = needs_peer("inspect")
 
 # Each kind of reply comes twice as often as the one before, so that one misread kind changes the mean.
@@ -126,7 +129,21 @@ def test_words_that_the_default_reducer_turns_to_zero_are_explained(runs):
     assert "before a metric's own `to_float`" in ours["words_in_the_metric"]["graders"][0]["description"]
 
 
-@pytest.mark.parametrize("name", ["words_in_the_reducer", "own_metric_of_words"])
-def test_probe_takes_a_tasks_own_words_for_right_and_wrong(runs, name):
-    result = runs[0].json("probe", f"quiz.py@{name}", "--probe", "oracle", "--probe", "do-nothing", "--jobs", 1)
+@pytest.mark.parametrize("name", ["as_it_comes", "grades_in_the_metric", *(f"{v}_in_the_reducer" for v in VALUES)])
+def test_a_logs_values_are_worth_what_its_reducer_made_of_them(runs, name):
+    project, theirs, _ = runs
+    rows = inspect_logs.read(project.folder / "logs" / name, {}, along_runs=False)
+    assert rows.score.mean() == pytest.approx(theirs[name]["headline"])
+
+
+@pytest.mark.parametrize("name", ["no_partial_credit", "second_metric", "stars_in_the_metric", "words_after_mode"])
+def test_a_log_whose_metric_alone_knows_their_worth_is_refused(runs, name):
+    with pytest.raises(InputError, match="by the task's own `to_float`"):
+        inspect_logs.read(runs[0].folder / "logs" / name, {}, along_runs=False)
+
+
+def test_probe_takes_a_tasks_own_words_for_right_and_wrong(runs):
+    result = runs[0].json(
+        "probe", "quiz.py@own_metric_of_words", "--probe", "oracle", "--probe", "do-nothing", "--jobs", 1
+    )
     assert (result.code, len(result.probe("oracle")["held"]), len(result.probe("do-nothing")["held"])) == (0, 7, 7)

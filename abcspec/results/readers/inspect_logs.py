@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from abcspec.errors import Complaint, InputError
-from abcspec.phrases import count, quote, series
+from abcspec.phrases import count, series
 from abcspec.results import cells
 from abcspec.results.inspect_log import Log, is_log, read_log, refusing_damage
+from abcspec.results.inspect_values import Conversion, by_name
 from abcspec.results.model import Rows
 from abcspec.spec.files import is_foreign, shown
 
-_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
-_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _BUDGETS = {"tokens": "total_tokens", "output_tokens": "output_tokens", "seconds": None}
 
 
@@ -58,11 +57,11 @@ def read(path: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
         with refusing_damage(file):
             spec, scorer = log.header["eval"], _scorer(log, columns.get("score"), notes)
             notes += _state_of(log)
+            conversion = Conversion(log, scorer)
             for sample in log.samples:
                 place = (str(spec["task_id"]), str(sample["id"]), str(sample["epoch"]))
-                found.append(
-                    (str(spec["created"]), place, str(sample.get("uuid") or place), _run(log, sample, scorer, unit))
-                )
+                run = _run(log, sample, scorer, conversion, unit)
+                found.append((str(spec["created"]), place, str(sample.get("uuid") or place), run))
     # A retry replaces the samples of the log before it, and a converted or merged log repeats them.
     latest = {place: (uuid, run) for _, place, uuid, run in sorted(found, key=lambda entry: entry[0])}
     runs = list(dict(latest.values()).values())
@@ -111,17 +110,8 @@ def _remarks(runs: list[_Run], logged: int) -> Iterator[str]:
             yield f"{system} pools runs of {task} that differ in their arguments, solver or settings"
 
 
-def _values(scores: Mapping[str, Any] | None) -> dict[str, Any]:
-    """By scorer, or by `scorer/key` where one gives several values."""
-    values: dict[str, Any] = {}
-    for name, score in (scores or {}).items():
-        value = score["value"]
-        values |= {f"{name}/{key}": part for key, part in value.items()} if isinstance(value, dict) else {name: value}
-    return values
-
-
 def _scorer(log: Log, chosen: str | None, notes: list[str]) -> str:
-    known = list(dict.fromkeys(name for sample in log.samples for name in _values(sample.get("scores"))))
+    known = list(dict.fromkeys(name for sample in log.samples for name in by_name(sample.get("scores"))))
     known = [name for name in known if not any(other.startswith(f"{name}/") for other in known)]
     if chosen and known and chosen not in known:
         raise InputError(Complaint(f"has no score named `{chosen}`, only {series(known, 12)}", shown(log.path)))
@@ -134,14 +124,14 @@ def _scorer(log: Log, chosen: str | None, notes: list[str]) -> str:
     return chosen or next(iter(known), "")
 
 
-def _run(log: Log, sample: dict[str, Any], scorer: str, unit: str | None) -> _Run:
+def _run(log: Log, sample: dict[str, Any], scorer: str, conversion: Conversion, unit: str | None) -> _Run:
     spec = log.header["eval"]
     limit, stop = _limit(spec.get("config") or {}, sample, unit), sample.get("limit")
-    final = _number(log, sample, _values(sample.get("scores")).get(scorer))
+    final = conversion.number(sample["id"], by_name(sample.get("scores")).get(scorer))
     moments = [(sample, final)]
     for event in sample.get("events", []) if unit and not math.isnan(final) else []:
         name = event.get("scorer") or scorer.partition("/")[0]
-        moments.append((event, _number(log, sample, _values({name: event["score"]}).get(scorer))))
+        moments.append((event, conversion.number(sample["id"], by_name({name: event["score"]}).get(scorer))))
     # The call that crosses a limit is finished, so a run may end a little past it.
     points = [
         (float(np.fmin(_spent(log, moment, unit), limit)) if unit else math.nan, score)
@@ -182,17 +172,3 @@ def _spent(log: Log, moment: dict[str, Any], unit: str) -> float:
     if spent is None or not 0 <= spent < cells.LARGEST:
         raise InputError(Complaint(f"does not record how many {unit} each sample took", shown(log.path)))
     return float(spent)
-
-
-def _number(log: Log, sample: dict[str, Any], value: Any) -> float:
-    """NaN for no score. Inspect would count an unknown word as 0; that is refused here."""
-    if value is None:
-        return math.nan
-    try:
-        number = float(_GRADES.get(value, _WORDS.get(value.lower(), value)) if isinstance(value, str) else value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.inf
-    if abs(number) >= cells.LARGEST:
-        message = f"sample {sample['id']} has the score {quote(value)}, which is no finite number, nor C, P, I or N"
-        raise InputError(Complaint(message, shown(log.path)))
-    return number
