@@ -27,14 +27,14 @@ def parse(source: str) -> ast.Module | None:
             return None
 
 
-def functions(tree: ast.AST) -> Iterator[Function]:
+def functions(tree: ast.Module) -> Iterator[Function]:
     """The outer ones first. No expression holds one, and most of a tree is expressions."""
-    pending = [tree]
+    pending: list[ast.AST] = [tree]
     for node in pending:
         if isinstance(node, Function):
             yield node
-        for block in _BLOCKS.get(type(node), ()):
-            pending += getattr(node, block)
+        for block in _BLOCKS[type(node)]:
+            pending += [inner for inner in getattr(node, block) if _BLOCKS[type(inner)]]
 
 
 def can_fail(node: ast.AST, helpers: dict[str, Function] | None = None, heeds_handlers: bool = True) -> bool:

@@ -143,7 +143,8 @@ def test_a_log_whose_metric_alone_knows_their_worth_is_refused(runs, name):
 
 
 def test_probe_takes_a_tasks_own_words_for_right_and_wrong(runs):
-    result = runs[0].json(
-        "probe", "quiz.py@own_metric_of_words", "--probe", "oracle", "--probe", "do-nothing", "--jobs", 1
-    )
+    project = runs[0]
+    tasks = {"harness": "quiz.py@own_metric_of_words", "interpreter": ".venv/bin/python"}
+    spec = project.spec(tasks=tasks, graders=[{"type": "answer", "run": {"scorer": "judge"}}])
+    result = project.json("probe", spec, "--probe", "oracle", "--probe", "do-nothing", "--jobs", 1)
     assert (result.code, len(result.probe("oracle")["held"]), len(result.probe("do-nothing")["held"])) == (0, 7, 7)

@@ -42,6 +42,8 @@ class Instruction(NamedTuple):
     last: int
 
     def flag(self, name: str) -> list[str]:
+        if not self.flags:
+            return []
         return [flag.partition("=")[2] for flag in self.flags if flag.partition("=")[0] == f"--{name}"]
 
 

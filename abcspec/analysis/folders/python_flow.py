@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from abcspec.analysis.assertions import Function
 from abcspec.analysis.shell.syntax import UNKNOWN
+from abcspec.analysis.shell.trace import absolute
 
 Form = Literal["literal", "text", "parsed", "digest", "derived"]
 _DEEPEST = 3
@@ -102,9 +103,13 @@ def flow_of(tree: ast.Module, path: str, cwd: str, env: Mapping[str, str]) -> Fl
     return reader.flow
 
 
-@lru_cache(maxsize=4096)
 def _literal(text: str) -> Value:
-    return Value("literal", text[:4096])
+    return _short_literal(text[:4096])
+
+
+@lru_cache(maxsize=4096)
+def _short_literal(text: str) -> Value:
+    return Value("literal", text)
 
 
 @lru_cache(maxsize=4096)
@@ -120,11 +125,6 @@ def _mixed(values: Iterable[Value], form: Form = "derived") -> Value:
         if value.is_output:
             is_output = True
     return _coming_from(reads, is_output, form) if reads or is_output else _ANY
-
-
-@lru_cache(maxsize=4096)
-def _absolute(cwd: str, name: str) -> str:
-    return posixpath.normpath(posixpath.join(cwd, name))
 
 
 def _with_searches(value: Value, found: tuple[Search, ...], missed: tuple[Search, ...] = ()) -> Value:
@@ -373,7 +373,7 @@ class _Reader:
         return self._examined([left, right])
 
     def _path(self, value: Value) -> str:
-        return _absolute(self._cwd, value.literal or "")
+        return absolute(self._cwd, value.literal or "")
 
     def _read(self, value: Value, form: Form) -> Value:
         return _coming_from(frozenset([self._path(value)]), False, form)
@@ -385,7 +385,7 @@ class _Reader:
             module = function.value.id if type(function.value) is ast.Name else getattr(function.value, "attr", "")
         else:
             name, owner, module = getattr(function, "id", ""), _ANY, ""
-        given, named = self._values(node.args, names), {}
+        given, named = self._values(node.args, names) if node.args else [], {}
         for keyword in node.keywords:
             named[keyword.arg or ""] = self._value(keyword.value, names)
         values = given if owner is _ANY else [owner, *given]
@@ -422,6 +422,8 @@ class _Reader:
         )
 
     def _on_literal(self, name: str, module: str, values: list[Value], named: Names, line: int) -> Value | None:
+        if name == "Path" and len(values) == 1:  # The commonest call of all.
+            return values[0]
         first, texts = values[0], [UNKNOWN if value.literal is None else value.literal for value in values]
         if name in ("Path", "PurePath", "joinpath") or (module, name) == ("path", "join"):
             return _literal(posixpath.join(*texts))

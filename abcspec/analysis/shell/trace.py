@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from abcspec.analysis.shell.syntax import (
@@ -99,7 +100,7 @@ class Shell:
     def path(self, name: str) -> str:
         if name == "~" or name.startswith("~/"):
             name = self.variables.get("HOME", UNKNOWN) + name[1:]
-        return "/" + posixpath.normpath(posixpath.join(self.cwd, name)).lstrip("/")
+        return absolute(self.cwd, name)
 
     def run(self, source: str, origin: Spot) -> Result:
         """A whole script, to its exit."""
@@ -327,6 +328,9 @@ class Shell:
     def _fields(self, words: Sequence[Word], globs: bool = False) -> list[str]:
         fields = []
         for word in words:
+            if len(word) == 1 and isinstance(word[0], str) and "{" not in word[0]:  # As most are.
+                fields.append(_bounded(word[0]))
+                continue
             text = self.text(word)
             if any(isinstance(part, Quoted) for part in word) and not _is_list(word):
                 fields.append(text)
@@ -362,6 +366,11 @@ class Shell:
             return UNKNOWN if value is None else value
         can_trim = how in ("#", "##", "%", "%%") and UNKNOWN not in value and len(value) < 256
         return trimmed(value, how, self.text(operand)) if can_trim else UNKNOWN
+
+
+@lru_cache(maxsize=256)
+def absolute(folder: str, name: str) -> str:
+    return "/" + posixpath.normpath(posixpath.join(folder, name)).lstrip("/")
 
 
 def _positional(arguments: Sequence[str]) -> dict[str, str]:

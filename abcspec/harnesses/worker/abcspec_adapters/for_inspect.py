@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .fence import FENCE, MODEL, NETWORK, NotProbed
 from .inspect_replay import Replay, built_in, input_text
 from .installed import UnfitHarness
-from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, Trial, plain, right_answer, spread, template_of
+from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, Trial, few, plain, right_answer, spread, template_of
 
 # After `inspect_replay`, which says why if Inspect cannot be imported.
 # isort: split
@@ -33,6 +33,7 @@ _LOSES_ITS_VALUES = (
 )
 
 REPLAY = Replay(os.environ["ABCSPEC_HARNESS"])
+_HAS_LETTERS = "choice" in map(built_in, REPLAY.scorers.values())
 
 
 class _Tried(NamedTuple):
@@ -53,16 +54,12 @@ def _split(given: str) -> tuple[str, str]:
     return given, ""
 
 
-SCORER, METRIC = _split(os.environ.get("ABCSPEC_SCORER", ""))
-
-
 def grade(task: Record, submission: str) -> float:
     return REPLAY.score(SCORER, METRIC, task, submission)
 
 
 def describe() -> dict[str, Any]:
-    has_letters = "choice" in map(built_in, REPLAY.scorers.values())
-    records = [_record(sample, has_letters) for sample in REPLAY.samples]
+    records = [_record(sample) for sample in REPLAY.samples]
     if not records:
         raise UnfitHarness("the task makes its samples as it runs, so there are none to probe")
     location = getattr(REPLAY.task.dataset, "location", None)
@@ -76,9 +73,9 @@ def describe() -> dict[str, Any]:
     }
 
 
-def _record(sample: Any, has_letters: bool) -> Record:
+def _record(sample: Any) -> Record:
     targets = [sample.target] if isinstance(sample.target, str) else list(sample.target)
-    if has_letters and re.fullmatch(r"[A-Za-z, ]+", letters := "".join(targets)):
+    if _HAS_LETTERS and re.fullmatch(r"[A-Za-z, ]+", letters := "".join(targets)):
         targets = [",".join(letters.replace(",", "").replace(" ", ""))]  # All of them are needed.
     targets = [target for target in targets if target]  # Inspect's default for a sample without one.
     return {
@@ -103,8 +100,7 @@ def _graders(name: str, records: list[Record]) -> Iterator[dict[str, Any]]:
         judge = {"params": {"model": params["model"]}} if isinstance(params.get("model"), str) else {}
         yield {"name": name, "type": "llm_judge", **judge, "skip": MODEL}
         return
-    is_told = all("ANSWER:" in record["prompt"] for record in tried)
-    templates = [*([_MARKED] if is_told else []), *template_of(params.get("pattern")), *USUAL_TEMPLATES]
+    templates = _templates(tried, params.get("pattern"))
     try:
         trials = dict(_trials(name, tried, templates))
         has_verdict = any(trial.tells_right_from_wrong for _, trial in trials.values())
@@ -118,6 +114,11 @@ def _graders(name: str, records: list[Record]) -> Iterator[dict[str, Any]]:
         run = {"scorer": f"{each}:{metric}" if metric else each}
         entry = {"name": each, **_kind(own, params, trial), **_reading(own, params, records), **trial.settings}
         yield entry | ({"description": _LOSES_ITS_VALUES} if is_lost else {}) | {"run": run}
+
+
+def _templates(records: list[Record], pattern: Any = None) -> list[str]:
+    is_told = all("ANSWER:" in record["prompt"] for record in records)
+    return [*([_MARKED] if is_told else []), *template_of(pattern), *USUAL_TEMPLATES]
 
 
 def _trials(scorer: str, records: list[Record], templates: list[str]) -> Iterator[tuple[str, _Tried]]:
@@ -220,3 +221,20 @@ def _copies(sample: Any) -> Iterator[tuple[str, str]]:
         service, _, name = target.rpartition(":")
         if service in ("", "default") and 0 < len(source) < 4096 and os.path.exists(REPLAY.file.parent / source):
             yield str(REPLAY.file.parent / source), name
+
+
+def _metric_for(name: str) -> str:
+    """Where the spec names none, and one of the task's own comes before any `accuracy` or `mean`."""
+    metrics = REPLAY.worth(name).metrics if name else []
+    if not metrics or metrics[0].is_average:
+        return ""
+    samples = few([sample for sample in REPLAY.samples if sample.target] or REPLAY.samples)
+    records = [_record(sample) for sample in samples]
+    try:
+        return _tried(name, records, _templates(records)).metric
+    except NotProbed:  # Grading will say so.
+        return ""
+
+
+SCORER, METRIC = _split(os.environ.get("ABCSPEC_SCORER", ""))
+METRIC = METRIC or _metric_for(SCORER)

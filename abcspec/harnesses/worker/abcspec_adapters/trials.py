@@ -38,7 +38,10 @@ _TASKS_TO_TRY = 6
 
 def spread(records: Sequence[Record]) -> list[Record]:
     """A few from all over the data set, with answers if any has one."""
-    pool = [record for record in records if record["answer"] is not None] or list(records)
+    return few([record for record in records if record["answer"] is not None] or list(records))
+
+
+def few(pool: list[Any]) -> list[Any]:
     return pool[:: max(1, len(pool) // _TASKS_TO_TRY)][:_TASKS_TO_TRY]
 
 
