@@ -230,7 +230,7 @@ def test_shuffled_choices_a_renamed_solver_and_earlier_scores_are_as_in_a_run(mi
     result = project.json("probe", "mixed.py@shuffled", "--probe", "oracle", "--probe", "do-nothing", "--jobs", 1)
     assert [len(result.probe("oracle", name)["held"]) for name in ("choice", "follows")] == [6, 6]
     assert "leave the sample out of its metrics" in result.probe("do-nothing", "abstains")["reasons"]["1"]
-    again = project.json("probe", "mixed.py@shuffled", "--probe", "oracle", "--grader", "choice", "--jobs", 1)
+    again = project.json("probe", "mixed.py@shuffled", "--probe", "oracle", "--grader", "choice", "--reuse")
     assert again.json["graders"][0]["reused"] == 6
 
 

@@ -11,7 +11,8 @@ from abcspec.analysis.assertions import can_fail, functions, parse
 from abcspec.analysis.container import downloads
 from abcspec.analysis.container.image import Image, is_under
 from abcspec.analysis.folders.grading import Grading, Grep, Ran
-from abcspec.analysis.folders.python_flow import Value, flow_of
+from abcspec.analysis.folders.python_flow import flow_of
+from abcspec.analysis.folders.python_values import Value
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
 from abcspec.importers.folder import TESTS_FOLDER

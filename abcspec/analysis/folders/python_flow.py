@@ -5,14 +5,24 @@ import posixpath
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from abcspec.analysis.assertions import Function
+from abcspec.analysis.folders.python_values import (
+    ANY,
+    OUTPUT,
+    Form,
+    Search,
+    Value,
+    coming_from,
+    is_path,
+    literal,
+    mixed,
+    with_searches,
+)
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import absolute
 
-Form = Literal["literal", "text", "parsed", "digest", "derived"]
 _DEEPEST = 3
 _MOST_STEPS = 50_000
 _SAME_TEXT = {
@@ -51,27 +61,6 @@ _WRITING_MODES = set("wax")
 _CONSTANTS = (str, int, float)
 
 
-class Search(NamedTuple):
-    needle: "Value"
-    text: "Value"
-    line: int
-    is_pattern: bool = False
-
-
-class Value(NamedTuple):
-    form: Form = "derived"
-    literal: str | None = None
-    reads: frozenset[str] = frozenset()
-    """The files that it comes from."""
-    is_output: bool = False
-    """It comes from a program that the grader ran."""
-    items: tuple["Value", ...] = ()
-    found: tuple[Search, ...] = ()
-    """It is true if these searches succeed."""
-    missed: tuple[Search, ...] = ()
-
-
-_ANY, _OUTPUT = Value(), Value(is_output=True)
 Names = dict[str, Value]
 
 
@@ -103,38 +92,6 @@ def flow_of(tree: ast.Module, path: str, cwd: str, env: Mapping[str, str]) -> Fl
     return reader.flow
 
 
-def _literal(text: str) -> Value:
-    return _short_literal(text[:4096])
-
-
-@lru_cache(maxsize=4096)
-def _short_literal(text: str) -> Value:
-    return Value("literal", text)
-
-
-@lru_cache(maxsize=4096)
-def _coming_from(reads: frozenset[str], is_output: bool, form: Form) -> Value:
-    return Value(form, None, reads, is_output)
-
-
-def _mixed(values: Iterable[Value], form: Form = "derived") -> Value:
-    reads, is_output = _ANY.reads, False
-    for value in values:
-        if value.reads:
-            reads = reads | value.reads if reads else value.reads
-        if value.is_output:
-            is_output = True
-    return _coming_from(reads, is_output, form) if reads or is_output else _ANY
-
-
-def _with_searches(value: Value, found: tuple[Search, ...], missed: tuple[Search, ...] = ()) -> Value:
-    return Value(value.form, None, value.reads, value.is_output, (), found, missed) if found or missed else value
-
-
-def _is_path(value: Value) -> bool:
-    return bool(value.literal) and UNKNOWN not in (value.literal or "")
-
-
 class _Reader:
     def __init__(self, cwd: str, env: Mapping[str, str]) -> None:
         self.flow = Flow()
@@ -146,7 +103,7 @@ class _Reader:
         self._has_branched = False
 
     def module(self, tree: ast.Module, path: str) -> None:
-        self._globals["__file__"] = _literal(path)
+        self._globals["__file__"] = literal(path)
         self._block(tree.body, self._globals, [])
         # Set-up first, since it leaves values on `self`.
         for name in sorted(self._functions, key=lambda name: not name.lower().startswith("setup")):
@@ -162,7 +119,7 @@ class _Reader:
         if function.args.args:
             parameters = [p.arg for p in function.args.args if p.arg not in ("self", "cls")]
             defaults = zip(reversed(parameters), reversed(function.args.defaults), strict=False)
-            names |= dict.fromkeys(parameters, _ANY) | {p: self._value(d, self._globals) for p, d in defaults}
+            names |= dict.fromkeys(parameters, ANY) | {p: self._value(d, self._globals) for p, d in defaults}
             names |= {p: self._enter(p, [], {}) for p in parameters[len(given) :] if p in self._functions}
             names.update(zip(parameters, given, strict=False))
         names |= named
@@ -170,9 +127,9 @@ class _Reader:
         self._block(function.body, names, results)
         self._active.pop()
         if not results:
-            return _ANY
+            return ANY
         telling = [result for result in results if result.reads or result.is_output or result.found]
-        return telling[-1] if telling else results[0] if len(results) == 1 else _ANY
+        return telling[-1] if telling else results[0] if len(results) == 1 else ANY
 
     def _block(self, body: list[ast.stmt], names: Names, results: list[Value]) -> None:
         self._steps += len(body)
@@ -195,7 +152,7 @@ class _Reader:
             self._bind(node.target, self._value(node.value, names), names)
 
     def _augmented(self, node: ast.AugAssign, names: Names, _: list[Value]) -> None:
-        self._bind(node.target, _mixed([self._value(node.target, names), self._value(node.value, names)]), names)
+        self._bind(node.target, mixed([self._value(node.target, names), self._value(node.value, names)]), names)
 
     def _expression(self, node: ast.Expr, names: Names, results: list[Value]) -> None:
         if isinstance(node.value, ast.Yield):
@@ -255,7 +212,7 @@ class _Reader:
         self._block([*node.body, *node.orelse], names, results)
         for name, old in before.items():
             if names[name] is not old and old.literal is not None and not old.literal.startswith("/"):
-                names[name] = _mixed([names[name]])
+                names[name] = mixed([names[name]])
 
     def _bind(self, target: ast.expr | None, value: Value, names: Names) -> None:
         if isinstance(target, ast.Name):
@@ -267,22 +224,22 @@ class _Reader:
             for inner, part in zip(target.elts, parts, strict=True):
                 self._bind(inner, part, names)
         elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
-            names[target.value.id] = _mixed([names.get(target.value.id, _ANY), value])
+            names[target.value.id] = mixed([names.get(target.value.id, ANY), value])
 
     def _element(self, value: Value) -> Value:
-        return value.items[0] if value.items else _mixed([value], "parsed" if value.form == "text" else value.form)
+        return value.items[0] if value.items else mixed([value], "parsed" if value.form == "text" else value.form)
 
     def _examined(self, values: list[Value], form: Form = "derived") -> Value:
-        result = _mixed(values, form)
+        result = mixed(values, form)
         if result.reads:
             self.flow.examined |= result.reads
         return result
 
     def _value(self, node: ast.expr, names: Names) -> Value:
         if type(node) is ast.Name:
-            return names.get(node.id, _ANY)
+            return names.get(node.id, ANY)
         if type(node) is ast.Constant:
-            return _literal(str(node.value)) if type(node.value) in _CONSTANTS else _ANY
+            return literal(str(node.value)) if type(node.value) in _CONSTANTS else ANY
         return _EXPRESSIONS.get(type(node), _Reader._other)(self, node, names)
 
     def _values(self, nodes: Iterable[ast.expr], names: Names) -> list[Value]:
@@ -292,58 +249,58 @@ class _Reader:
         return values
 
     def _other(self, node: ast.expr, names: Names) -> Value:
-        return _mixed(self._values((part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)), names))
+        return mixed(self._values((part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)), names))
 
     def _attribute(self, node: ast.Attribute, names: Names) -> Value:
         owner = self._value(node.value, names)
         if node.attr == "parent" and owner.literal:
-            return _literal(posixpath.dirname(owner.literal))
+            return literal(posixpath.dirname(owner.literal))
         if getattr(node.value, "id", "") in ("self", "cls"):
-            return names.get(node.attr, _ANY)
-        return _ANY if owner is _ANY else _mixed([owner], owner.form)
+            return names.get(node.attr, ANY)
+        return ANY if owner is ANY else mixed([owner], owner.form)
 
     def _subscript(self, node: ast.Subscript, names: Names) -> Value:
         owner, key = self._value(node.value, names), self._value(node.slice, names)
         if getattr(node.value, "attr", "") == "environ":
-            return _literal(self._env.get(key.literal or "", UNKNOWN))
+            return literal(self._env.get(key.literal or "", UNKNOWN))
         return self._examined([owner], "parsed" if owner.form == "text" else owner.form)
 
     def _collection(self, node: ast.List | ast.Tuple | ast.Set, names: Names) -> Value:
-        mixed = _mixed(parts := self._values(node.elts, names))
-        return Value("derived", None, mixed.reads, mixed.is_output, tuple(parts))
+        whole = mixed(parts := self._values(node.elts, names))
+        return Value("derived", None, whole.reads, whole.is_output, tuple(parts))
 
     def _inner(self, node: ast.FormattedValue | ast.Starred | ast.Await, names: Names) -> Value:
         return self._value(node.value, names)
 
     def _and_or(self, node: ast.BoolOp, names: Names) -> Value:
         parts = self._values(node.values, names)
-        found, missed = _ANY.found, _ANY.missed
+        found, missed = ANY.found, ANY.missed
         for part in parts:
             found, missed = (found + part.found)[:16], (missed + part.missed)[:16]
-        return _with_searches(_mixed(parts), found, missed)
+        return with_searches(mixed(parts), found, missed)
 
     def _unary(self, node: ast.UnaryOp, names: Names) -> Value:
-        mixed = _mixed([operand := self._value(node.operand, names)])
-        return _with_searches(mixed, operand.missed, operand.found) if isinstance(node.op, ast.Not) else mixed
+        whole = mixed([operand := self._value(node.operand, names)])
+        return with_searches(whole, operand.missed, operand.found) if isinstance(node.op, ast.Not) else whole
 
     def _choice(self, node: ast.IfExp, names: Names) -> Value:
         parts = self._values((node.test, node.body, node.orelse), names)
-        return _with_searches(_mixed(parts), parts[0].found)
+        return with_searches(mixed(parts), parts[0].found)
 
     def _binary(self, node: ast.BinOp, names: Names) -> Value:
         left, right = self._value(node.left, names), self._value(node.right, names)
         if isinstance(node.op, ast.Sub):  # A difference is held to a tolerance.
             self.flow.comparisons.append(Comparison(left, right, node.lineno))
-        elif isinstance(node.op, ast.Div) and left.literal and _is_path(left) and not left.literal[0].isdigit():
-            return _literal(posixpath.join(left.literal, right.literal or UNKNOWN))
+        elif isinstance(node.op, ast.Div) and left.literal and is_path(left) and not left.literal[0].isdigit():
+            return literal(posixpath.join(left.literal, right.literal or UNKNOWN))
         elif isinstance(node.op, ast.Add) and left.literal is not None and right.literal is not None:
-            return _ANY if left.literal[:1].isdigit() else _literal(left.literal + right.literal)
-        return _mixed([left, right])
+            return ANY if left.literal[:1].isdigit() else literal(left.literal + right.literal)
+        return mixed([left, right])
 
     def _formatted(self, node: ast.JoinedStr, names: Names) -> Value:
         parts = self._values(node.values, names)
         texts = [part.literal for part in parts if part.literal is not None]
-        return _literal("".join(texts)) if len(texts) == len(parts) else _mixed(parts)
+        return literal("".join(texts)) if len(texts) == len(parts) else mixed(parts)
 
     def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, names: Names) -> Value:
         sources, names = [], dict(names)
@@ -353,7 +310,7 @@ class _Reader:
         result = self._value(node.value if isinstance(node, ast.DictComp) else node.elt, names)
         # A set picks ids or names out of a file, as a rule an input, to see that none is missing.
         form = result.form if result.reads and not isinstance(node, ast.SetComp) else "derived"
-        return _with_searches(_mixed([result, *sources], form), result.found)
+        return with_searches(mixed([result, *sources], form), result.found)
 
     def _compare(self, node: ast.Compare, names: Names) -> Value:
         left, right = self._value(node.left, names), self._value(node.comparators[0], names)
@@ -361,7 +318,7 @@ class _Reader:
         if sign is ast.In or sign is ast.NotIn:
             if right.form == "text":
                 search = (Search(left, right, node.lineno),)
-                return _with_searches(_ANY, search) if sign is ast.In else _with_searches(_ANY, (), search)
+                return with_searches(ANY, search) if sign is ast.In else with_searches(ANY, (), search)
             for item in right.items[:16]:
                 self.flow.comparisons.append(Comparison(left, item, node.lineno))
         elif left.found and sign in _SAYS_THERE_IS:
@@ -369,14 +326,14 @@ class _Reader:
         elif (sign is ast.Eq or sign is ast.NotEq) and right.literal != "":
             self.flow.comparisons.append(Comparison(left, right, node.lineno))
         elif sign in _SAYS_THERE_IS:
-            return _ANY
+            return ANY
         return self._examined([left, right])
 
     def _path(self, value: Value) -> str:
         return absolute(self._cwd, value.literal or "")
 
     def _read(self, value: Value, form: Form) -> Value:
-        return _coming_from(frozenset([self._path(value)]), False, form)
+        return coming_from(frozenset([self._path(value)]), False, form)
 
     def _call(self, node: ast.Call, names: Names) -> Value:
         function = node.func
@@ -384,16 +341,16 @@ class _Reader:
             name, owner = function.attr, self._value(function.value, names)
             module = function.value.id if type(function.value) is ast.Name else getattr(function.value, "attr", "")
         else:
-            name, owner, module = getattr(function, "id", ""), _ANY, ""
+            name, owner, module = getattr(function, "id", ""), ANY, ""
         given, named = self._values(node.args, names) if node.args else [], {}
         for keyword in node.keywords:
             named[keyword.arg or ""] = self._value(keyword.value, names)
-        values = given if owner is _ANY else [owner, *given]
-        first = values[0] if values else _ANY
+        values = given if owner is ANY else [owner, *given]
+        first = values[0] if values else ANY
         if name in self._functions and module in ("", "self", "cls"):
             return self._enter(name, given, named)
         if (name in _PROCESSES and module in ("subprocess", "os", "")) or (name == "main" and module == "pytest"):
-            return self._process(first, named.get("cwd", _ANY), module == "pytest", node.lineno)
+            return self._process(first, named.get("cwd", ANY), module == "pytest", node.lineno)
         if name in _SEARCHES and len(values) > 1:
             needle, text = values[1::-1] if name in ("find", "count", "assertRegex") else values[:2]
             if text.form == "text":
@@ -401,20 +358,20 @@ class _Reader:
                 self.flow.searches += [search] if name.startswith("assert") else []
                 return text._replace(form="text" if name == "findall" else "derived", found=(search,))
         if name in _EQUALITIES and len(values) > 1:
-            sides = [self._read(v, "text") if name == "cmp" and _is_path(v) else v for v in values[:2]]
+            sides = [self._read(v, "text") if name == "cmp" and is_path(v) else v for v in values[:2]]
             self.flow.comparisons.append(Comparison(sides[0], sides[1], node.lineno))
             return self._examined(sides)
         if name == "assertTrue":
             self.flow.searches += first.found
-            return _ANY
+            return ANY
         if name in _SAME_TEXT or (first.found and name in ("any", "all", "int", "float", "bool")):
             return first
         if name in _PASSIVE:
-            return _mixed(values)
+            return mixed(values)
         if first.literal is not None and (value := self._on_literal(name, module, values, named, node.lineno)):
             return value
         if name in ("append", "add", "extend", "update") and module in names:
-            names[module] = _mixed(values, "digest" if name == "update" else "derived")
+            names[module] = mixed(values, "digest" if name == "update" else "derived")
         is_parsed = name in _PARSING and first.form in ("text", "parsed")
         return self._examined(
             [*values, *named.values()] if named else values,
@@ -426,11 +383,11 @@ class _Reader:
             return values[0]
         first, texts = values[0], [UNKNOWN if value.literal is None else value.literal for value in values]
         if name in ("Path", "PurePath", "joinpath") or (module, name) == ("path", "join"):
-            return _literal(posixpath.join(*texts))
+            return literal(posixpath.join(*texts))
         if name in ("dirname", "with_name"):
-            return _literal(posixpath.join(posixpath.dirname(texts[0]), *texts[1:]))
+            return literal(posixpath.join(posixpath.dirname(texts[0]), *texts[1:]))
         if name == "getenv" or (module, name) == ("environ", "get"):
-            return _literal(self._env.get(texts[0], texts[1] if texts[1:] else UNKNOWN))
+            return literal(self._env.get(texts[0], texts[1] if texts[1:] else UNKNOWN))
         if name in ("write", "write_text") and values[1:]:
             self.flow.sure_writes[self._path(first)] = UNKNOWN if self._has_branched else texts[1], line
         if module == "path" and name in ("insert", "append"):
@@ -439,8 +396,8 @@ class _Reader:
             self.flow.written.add(self._path(values[-1] if name.startswith("copy") else first))
         elif name in ("spec_from_file_location", "run_path"):
             self.flow.commands.append((["python", texts[-1]], self._cwd, line))
-        elif name in _READERS and _is_path(first):
-            mode = named.get("mode", values[1] if values[1:] and name == "open" else _ANY).literal or ""
+        elif name in _READERS and is_path(first):
+            mode = named.get("mode", values[1] if values[1:] and name == "open" else ANY).literal or ""
             if _WRITING_MODES.isdisjoint(mode):
                 return self._read(first, "text" if name in _OPENERS else "parsed")
             self.flow.written.add(self._path(first))
@@ -455,7 +412,7 @@ class _Reader:
             words[0] = "python"  # As a rule, `sys.executable`.
         script = command.literal or shlex.join(["pytest", *words] if is_pytest else words)
         self.flow.commands.append((["sh", "-c", script], self._path(cwd), line))
-        return _OUTPUT
+        return OUTPUT
 
 
 # By a node's type: a look-up takes a fraction of the time that trying each kind in turn does.
