@@ -125,13 +125,14 @@ def _is_escaped(cell: str) -> bool:
 
 
 def _is_evenly_spaced(text: str, cells: list[str]) -> bool:
-    """Whether one space stands before each of these cells but the first and the empty ones."""
+    """Whether one space stands before each of these cells but the first. Quoted and empty ones leave no doubt."""
     position = 0
     for index, cell in enumerate(cells):
         start = position
         while text.startswith(" ", position):
             position += 1
-        if cell and position - start != min(index, 1):
+        is_quoted = text.startswith('"', position)
+        if cell and not is_quoted and position - start != min(index, 1):
             return False
-        position += len(cell) + 1 + (cell.count('"') + 2 if text.startswith('"', position) else 0)
+        position += len(cell) + 1 + (cell.count('"') + 2 if is_quoted else 0)
     return True

@@ -76,6 +76,7 @@ def test_a_tsv_without_quoting_comes_back_or_is_refused(read, header, rows):
         ("a.csv", "id,prompt,answer\n1,    return x ,7\n", ["    return x "]),
         ("a.csv", 'id,prompt,answer\n1, "Hi",7\n2,5" disk,8\n', [' "Hi"', '5" disk']),
         ("a.csv", 'id, prompt, answer\n1, "Hi, ""you""\nthere", 7\n2, Which?,\n', ['Hi, "you"\nthere', "Which?"]),
+        ("a.csv", 'id, prompt, answer\n1,"  a, b", 7\n', ["  a, b"]),
         ("a.csv", "id, prompt, answer\n1,Which?,7\n", ["Which?"]),
         ("a.tsv", 'id\tprompt\tanswer\n1\t"Hi\t7\n2\tWhich?\t8\n', ['"Hi', "Which?"]),
         ("a.tsv", 'id\tprompt\tanswer\n1\t"Hi" means?\t7\n2\t"Bye"\t8\n', ['"Hi" means?', '"Bye"']),
