@@ -10,6 +10,7 @@ from abcspec.spec.files import format_suffix, lines_of, refusal
 
 _SEPARATORS = ",;\t|"
 _ROWS_TO_SAMPLE = 30
+_LINES_TO_SAMPLE = 100_000
 MOST_COLUMNS = 20_000
 
 
@@ -46,6 +47,8 @@ def find_layout(path: Path, data: bytes, columns: Collection[str]) -> Layout | N
     separators = sorted(_SEPARATORS, key=lambda mark: mark != "\t" or format_suffix(path) != ".tsv")
     candidates = [found for separator in separators if (found := _best_header(data, separator, wanted))]
     if not candidates:
+        if any(islice(lines_of(data), _LINES_TO_SAMPLE, None)):
+            raise refusal(f"has no header in its first {_LINES_TO_SAMPLE:,} lines", path)
         return None
     best = max(candidates, key=lambda candidate: candidate.rank)
     separator, header = best.layout
@@ -81,7 +84,7 @@ def _best_header(data: bytes, separator: str, wanted: set[str]) -> _Candidate | 
 
 def _sample(data: bytes, separator: str) -> Iterator[Line]:
     """Read leniently: faults are named once the separator is known."""
-    reader, first = csv.reader(lines_of(data), delimiter=separator, skipinitialspace=True), 1
+    reader, first = csv.reader(islice(lines_of(data), _LINES_TO_SAMPLE), delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
             if cells and filled(cells[:MOST_COLUMNS]):

@@ -46,6 +46,11 @@ SAFE = [
     'for x in {id}; do show "$x"; done',
     'f() { show "$1"; }; f {id}',
     "[ x{id} = x{id} ] && show {id}",
+    'echo "<{id}>"',
+    "echo -n '<'; echo -n {id}; echo '>'",
+    "printf '<'; printf {id}; printf '>'",
+    "cat > made.sh <<'END'\nshow {id}\nEND\nsh ./made.sh",
+    "cat <<END >made.py\nprint('<{id}>')\nEND\n{python} -S made.py",
     "show 2>/dev/null {id}",
     "show \\\n  {id}",
     "cat <<END\n<{id}>\nEND",
@@ -106,6 +111,10 @@ REFUSED = {
     "sh -c $nothing {id}": "would be run as a command",
     "(sh) <<END\necho {id}\nEND": "run as code by `sh`",
     "sh <<END\n\\echo {id}\nEND": "cannot be read for certain",
+    "echo 'check {id}' > t.sh && sh t.sh": "written into code that `sh` runs",
+    "sh <<'END'\n\\\n{id}\nEND": "cannot be read for certain",
+    "a | " * 5000 + "b {id}": "too long",
+    "sh " * 5000 + "{id}": "too long",
     "eval {id}": "would be run as a command",
     "echo `{id}`": "would be run as a command",
     "cat <<END\n  $({id})\nEND": "would be run as a command",
@@ -162,6 +171,8 @@ ACCEPTED = [
     "cat tests/{id}.py {submission} | {python} -",
     "echo {id} | {python} grade.py",
     "{python} grade.py --language python -c {id}",
+    "printf '%s\\n' {task.tests} >> {submission} && {python} {submission}",
+    "sh " * 100 + "{id}",
     "./grade --tool sed {id}",
     "n=$(grep -c {id} {submission}); exit $((n - 1))",
     "awk -v id={id} '$1 == id' {submission}",
@@ -248,6 +259,7 @@ def test_a_safe_command_is_accepted(command):
 
 
 def test_the_commands_own_text_keeps_its_meaning(folder):
+    assert output(folder, 'x="1  2"; echo a  {id} "$x"; echo $x {id} sho*', "v") == "a v 1  2\n1 2 v show"
     assert output(folder, "id=x; show ${id} \\{id} {id}", "v") == "<x><{id}><v>"
     assert output(folder, "cat <<'END'\n$HOME `a` \\\\ {id}\nEND", "v") == "$HOME `a` \\\\ v"
     assert output(folder, 'cat <<END\n  "$HOME" \\$ $ 5 ${a:-b} $((1 + 1)) {id}\nEND', "v") == '  "/home" $ $ 5 b 2 v'

@@ -56,6 +56,7 @@ def test_small_gzips_of_huge_results(project):
         "cell.csv.gz": (b"system,task,score\n", b"a", 40, "a cell longer than the limit"),
         "rows.csv.gz": (b"system,task,score\n", b"a,t,1\n", 900, "20,000,000 separators"),
         "list.json.gz": (b"[", b"{},", 200, "20,000,000 separators"),
+        "blank.csv.gz": (b"", b"\n", 19, "no header in its first 100,000 lines"),
         "wide.csv.gz": (b"", b"a,", 1, "20,000 columns"),
     }
     for name, (head, piece, size, _) in files.items():

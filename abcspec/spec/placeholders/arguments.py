@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from abcspec.spec.placeholders.marks import Marks, Slot, no_option, plain
+from abcspec.spec.placeholders.marks import Marks, Slot, in_printf_format, no_option, plain
 from abcspec.spec.placeholders.programs import Use, uses
 from abcspec.spec.placeholders.python_code import guarded_python
 
@@ -29,13 +29,19 @@ class Guarded(NamedTuple):
     """The program that runs this command's standard input as code."""
 
 
-def guarded_words(words: list[str], marks: Marks, rewrite_shell: Rewrite, optional: Collection[int] = ()) -> Guarded:
-    """`optional`: the indexes of words that may expand to options, or to nothing."""
-    python, earlier = marks.of(Slot("python")), len(marks.input_readers)
-    found = []
-    for use in uses(["python" if w == python else "--unknown" if i in optional else w for i, w in enumerate(words)]):
+def uses_of(words: list[str], marks: Marks) -> list[Use]:
+    python, found = marks.of(Slot("python")), []
+    marks.spend(len(words) ** 2)
+    for use in uses(["python" if word == python else word for word in words]):
         marks.spend(len(words))
         found.append(use)
+    return found
+
+
+def guarded_words(words: list[str], marks: Marks, rewrite_shell: Rewrite, optional: Collection[int] = ()) -> Guarded:
+    """`optional`: the indexes of words that may expand to options, or to nothing."""
+    earlier = len(marks.input_readers)
+    found = uses_of(["--unknown" if index in optional else word for index, word in enumerate(words)], marks)
     is_replaced = any(use.role == "program" and use.program in _REPLACING for use in found)
     guarded: list[str | None] = list(words)
     for use in (use for use in found if use.words):
@@ -73,6 +79,8 @@ def guarded_text(text: str, use: Use, marks: Marks, rewrite_shell: Rewrite, is_r
             marks.holders.add(text.partition("=")[0])
     elif use.role == "file" and text[:1] in values:
         return marks.encode(text[0], no_option) + text[1:]
+    elif use.role == "format":
+        return "".join(marks.encode(c, in_printf_format) if c in values else c for c in text)
     elif use.role == "plain":
         marks.refuse_derived(text, f"would be expanded by `{use.program}`; write the placeholder itself there")
         return "".join(marks.encode(character, plain) if character in values else character for character in text)

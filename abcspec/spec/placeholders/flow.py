@@ -1,10 +1,13 @@
-"""Where a shell line passes a task's value on: to a variable, or to its output."""
+"""Where a shell line passes a task's value on: to a variable, to its output, or to a file that it runs."""
+
+import posixpath
 
 from tree_sitter import Node
 
+from abcspec.spec.placeholders.arguments import uses_of
 from abcspec.spec.placeholders.marks import Marks
-from abcspec.spec.placeholders.programs import program_name
-from abcspec.spec.placeholders.syntax import descendants, feeders_of, text_of
+from abcspec.spec.placeholders.programs import Use, program_name, script_files
+from abcspec.spec.placeholders.syntax import descendants, feeders_of, redirects_of, text_of
 
 
 def holds_value(node: Node, marks: Marks) -> bool:
@@ -58,6 +61,24 @@ def note_holders(root: Node, marks: Marks) -> None:
                     words = [word for word in words if text_of(word) != "--"]
                     if given := {str(number) for number, word in enumerate(words, 1) if holds_value(word, marks)}:
                         marks.holders |= {*given, "@", "*"}
+
+
+def files_run(root: Node, marks: Marks) -> dict[str, Use]:
+    found: dict[str, Use] = {}
+    for command in (node for node in descendants(root) if node.type == "command"):
+        nodes = [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
+        words = list(map(_bare, nodes))
+        found |= script_files(words, uses_of(words, marks))
+    return found
+
+
+def files_written(command: Node) -> list[str]:
+    redirects = (node for node in redirects_of(command) if any(part.type in (">", ">>") for part in node.children))
+    return [posixpath.normpath(_bare(node.child_by_field_name("destination"))) for node in redirects]
+
+
+def _bare(word: Node | None) -> str:
+    return text_of(word).replace('"', "").replace("'", "")
 
 
 def _name(command: Node) -> str:

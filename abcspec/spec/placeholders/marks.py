@@ -54,6 +54,10 @@ def plain(value: str) -> str:
     return value
 
 
+def in_printf_format(value: str) -> str:
+    return value.translate({ord("%"): "%%", ord("\\"): "\\\\", ord("-"): "\\055"})
+
+
 def in_python_string(value: str) -> str:
     return re.sub(r"[^A-Za-z_]", lambda match: f"\\U{ord(match[0]):08x}", value)
 

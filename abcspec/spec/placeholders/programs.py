@@ -2,9 +2,10 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
-Role = Literal["shell", "python", "code", "query", "program", "file", "variable", "plain", "parameter"]
+Role = Literal["shell", "python", "code", "query", "program", "file", "variable", "plain", "format", "parameter"]
 """`code` is in a language that is not parsed here, and a `query` is code that a task may supply whole."""
 
 
@@ -36,6 +37,7 @@ class _Given(NamedTuple):
 
 
 _SHELLS = {"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "yash", "rbash", "posh"}
+_PYTHONS = ("python", "pypy")
 _SHELL_OPTIONS = _Options("-o -O --rcfile --init-file")
 _NODE = _Options("-r --require --import --loader --input-type", "-e -p -pe --eval --print")
 _AWK = _Options("-v -F --assign --field-separator", "-e --source", "-f --file")
@@ -110,10 +112,10 @@ def uses(words: Sequence[str], at: int = 0) -> Iterator[Use]:
         if found := [_use("shell", name, option) for option in given if option.name in ("-c", "--command", "--run")]:
             yield from found
             return
-    if name in _SHELLS:
-        yield from _of_shell(name, words, at)
-    elif name in _INTERPRETERS:
-        yield from _of_interpreter(name, words, at)
+    if name in _SHELLS or name in _INTERPRETERS:
+        yield from (found := _of_language(name, words, at))
+        if found and found[-1].role == "file":
+            yield from _further_on(words, found[-1].words.stop)
     elif name in _FILTERS:
         yield from _of_filter(name, words, at)
     elif name in _DATABASES:
@@ -129,6 +131,17 @@ def uses(words: Sequence[str], at: int = 0) -> Iterator[Use]:
                 yield from uses(words[:end], start)
     else:
         yield from _of_other(name, words, at)
+
+
+def script_files(words: Sequence[str], its_uses: list[Use]) -> dict[str, Use]:
+    """The files that this command runs, each with how it would read their text."""
+    found = {}
+    for use in its_uses:
+        if use.role == "file" or (use.role == "program" and "/" in words[use.words[0]]):
+            is_shell = use.role == "file" and use.program in (*_SHELLS, ".", "source")
+            role: Role = "shell" if is_shell else "python" if use.program in _PYTHONS else "code"
+            found[posixpath.normpath(words[use.words[0]])] = Use(role, use.program, _NO_WORDS)
+    return found
 
 
 def _of_other(name: str, words: Sequence[str], at: int) -> Iterator[Use]:
@@ -152,8 +165,15 @@ def _of_other(name: str, words: Sequence[str], at: int) -> Iterator[Use]:
         yield from (_use("variable", name, operand) for operand in given if not operand.name)
     elif name in ("printf", "test", "["):
         yield from (Use("variable", name, _one(i)) for i in rest if words[i - 1] == "-v")
+        if name == "printf":
+            operands = (i for i in rest if words[i] not in ("--", "-v") and words[i - 1] != "-v")
+            yield from (Use("format", name, _one(i)) for i in islice(operands, 1))
     elif name not in _ONLY_TEXT:
         yield from _further_on(words, at + 1, is_launched=name in _LAUNCHERS)
+
+
+def _of_language(name: str, words: Sequence[str], at: int) -> list[Use]:
+    return list((_of_shell if name in _SHELLS else _of_interpreter)(name, words, at))
 
 
 def _of_shell(name: str, words: Sequence[str], at: int) -> Iterator[Use]:
@@ -171,12 +191,11 @@ def _of_shell(name: str, words: Sequence[str], at: int) -> Iterator[Use]:
         yield Use("shell", name, _NO_WORDS)
     else:
         yield Use("file", name, _one(first))
-        yield from _further_on(words, first + 1)
 
 
 def _of_interpreter(name: str, words: Sequence[str], at: int) -> Iterator[Use]:
     options, has_code = _INTERPRETERS[name], False
-    role: Role = "python" if name in ("python", "pypy") else "code"
+    role: Role = "python" if name in _PYTHONS else "code"
     for given in _given(words, at, options):
         if given.name in options.code.split():
             yield _use(role, name, given)
@@ -186,10 +205,7 @@ def _of_interpreter(name: str, words: Sequence[str], at: int) -> Iterator[Use]:
         elif given.name in options.script.split() or not given.name:
             if words[given.index_of_value] in _STANDARD_INPUT:
                 break
-            # After `--`, or after `-m`, no value can be taken for an option.
-            if not given.name and words[given.index_of_value - 1] != "--":
-                yield _use("file", name, given)
-            yield from _further_on(words, given.index_of_value + 1)
+            yield _use("file", name, given)
             return
     if not has_code:
         yield Use(role, name, _NO_WORDS)
@@ -262,10 +278,11 @@ def _further_on(words: Sequence[str], start: int, is_launched: bool = False) -> 
             yield from uses(words, at)
             return
         if (name in _SHELLS or name in _INTERPRETERS) and (is_launched or not is_value):
-            found = list(uses(words, at))[1:]
+            found = _of_language(name, words, at)
             if is_launched or any(use.words and use.role in ("shell", "python", "code") for use in found):
                 yield from found
-            return
+                if any(use.role != "file" for use in found):
+                    return
 
 
 def _given(words: Sequence[str], at: int, options: _Options) -> Iterator[_Given]:

@@ -7,7 +7,14 @@ from tree_sitter import Node
 
 from abcspec.spec.placeholders.arguments import AS_ARGUMENT, guarded_text, guarded_words
 from abcspec.spec.placeholders.evaluated import ARITHMETIC, NAME, evaluated_parts
-from abcspec.spec.placeholders.flow import holds_value, is_fed_value, note_holders, prints_value
+from abcspec.spec.placeholders.flow import (
+    files_run,
+    files_written,
+    holds_value,
+    is_fed_value,
+    note_holders,
+    prints_value,
+)
 from abcspec.spec.placeholders.marks import Marks
 from abcspec.spec.placeholders.programs import Use
 from abcspec.spec.placeholders.syntax import (
@@ -16,6 +23,7 @@ from abcspec.spec.placeholders.syntax import (
     descendants,
     feeders_of,
     is_misread,
+    may_be_several_words,
     parse,
     redirects_of,
     text_of,
@@ -45,6 +53,7 @@ class _Script:
         """By mark, the source of this script's own expansions."""
         self._readers: dict[int, Use] = {}
         """By redirection, the program that takes its text for code."""
+        self._files_run: dict[str, Use] = {}
 
     def rewritten(self) -> str:
         if self._root.has_error or any(map(is_misread, descendants(self._root))):
@@ -53,7 +62,10 @@ class _Script:
                     self._marks.refuse(self._between(node.end_byte, -1).partition("))")[0], ARITHMETIC)
             self._marks.refuse(self._text, _UNREADABLE)
             return self._text
+        # Each command looks at those around it.
+        self._marks.spend(20 * sum(node.type == "command" for node in descendants(self._root)) ** 2)
         note_holders(self._root, self._marks)
+        self._files_run = files_run(self._root, self._marks)
         return self._spliced(self._root.children, 0, len(self._source) - 1)
 
     def _between(self, start: int, end: int) -> str:
@@ -150,13 +162,33 @@ class _Script:
                 cause = "would be split and unquoted by `xargs`; pass it to the program as an argument"
                 if not {"-0", "--null"} & set(words) or any(word.startswith(("-I", "-i", "--rep")) for word in words):
                     self._refuse_input(command, cause)
-        if reader := guarded.input_reader:
+        if words[:1] == ["echo"] and marks.from_task("".join(words)):
+            self._echo_as_printf(nodes, words)
+        runner = next(filter(None, map(self._files_run.get, files_written(command))), None)
+        if runner and words[:1] in (["echo"], ["printf"]):
+            # A value that is written alone is the task's own code, such as its tests.
+            pieces = [word.replace("%s", "").replace("\\n", "").strip() for word in words[1:]]
+            if len(marks.from_task(text := "".join(pieces))) < len(text):
+                marks.refuse(text, f"is written into code that `{runner.program}` runs; {AS_ARGUMENT}")
+        if reader := guarded.input_reader or (runner if words == ["cat"] else None):
             own = [node for node in redirects_of(command) if node.type in ("heredoc_redirect", "herestring_redirect")]
             self._readers |= {node.id: reader for node in own}
             if not own and not any(feeder.type != "file_redirect" for feeder in feeders_of(command)):
                 marks.input_readers.append(reader)
             if not own and is_fed_value(command, marks) and reader.role != "query":
                 self._refuse_input(command, f"would be run as code by `{reader.program}`; {AS_ARGUMENT}")
+
+    def _echo_as_printf(self, nodes: list[list[Node]], words: list[str]) -> None:
+        """`echo` reads a value's backslashes in some shells, and takes `-n` for an option in all."""
+        has_newline = words[1] != "-n"
+        printed = words[2 - has_newline :]
+        parts = [node for word in nodes for node in word]
+        is_counted = not any(map(may_be_several_words, parts))
+        if is_counted and not printed[0].startswith("-") and "\\" not in "".join(printed):
+            layout = " ".join(["%s"] * len(printed)) + "\\n" * has_newline
+            self._done[nodes[0][0].id] = f"printf '{layout}'"
+            if not has_newline:
+                self._done[nodes[1][0].id] = ""
 
     def _refuse_input(self, command: Node, cause: str) -> None:
         fed = "".join(text_of(feeder) for feeder in feeders_of(command) if prints_value(feeder, self._marks))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -60,7 +61,23 @@ def is_misread(node: Node) -> bool:
     """The grammar reads on into the next line after an open `[`, and where that line starts with a backslash."""
     if node.type == "test_command" and node.children[0].type == "[":
         return "\n" in text_of(node).replace("\\\n", "")
+    if node.type == "heredoc_redirect":
+        source, start = node.text or b"", node.start_byte
+        for before, after in pairwise(node.children):
+            gap = source[before.end_byte - start : after.start_byte - start]
+            if after.type == "heredoc_body":
+                return bool(gap.strip())
+            if b"\n" in gap.replace(b"\\\n", b""):
+                return True
     return node.type == "word" and text_of(node).startswith("\n")
+
+
+def may_be_several_words(word: Node) -> bool:
+    if word.type in ("concatenation", "command_name"):
+        return any(map(may_be_several_words, word.children))
+    if word.type == "string":
+        return any(part.type in EXPANSIONS and "@" in text_of(part) for part in word.children)
+    return word.type != "raw_string" and not set("*?[{$`").isdisjoint(text_of(word))
 
 
 def redirects_of(command: Node) -> list[Node]:
