@@ -65,12 +65,16 @@ class Grading(Session):
         self.checks: list[Spot] = []
         self.reward_spot: Spot | None = None
         self._is_unsure = False
+        self._first_comparison: Spot | None = None
+        """The first that the shell itself makes, with `grep` or `[`. Whether that fails is not known."""
+        self._rewards: list[str] = []
+        self._may_skip_reward = self._may_write_unseen = False
 
     def reward(self) -> float | None:
         """What failing checks earn: NaN where nothing is written, None where that is not certain."""
         path = next((path for path in REWARD_FILES if path in self.image.files), None)
         if self._is_unsure or path is None:
-            return None if self._is_unsure else math.nan
+            return None if self._is_unsure or self._may_write_unseen else math.nan
         self.reward_spot = self.image.files[path].trail[-1].spot
         try:
             value = json.loads(self.read(path))
@@ -78,8 +82,20 @@ class Grading(Session):
         except (ValueError, TypeError, OverflowError):
             return None
 
+    def comparison_without_reward(self) -> Spot | None:
+        """Where the script checks by itself, if the only reward that it ever writes is the one for passing."""
+        only_pays = bool(self._rewards) and all(text.strip() in ("1", "1.0") for text in self._rewards)
+        is_sure = only_pays and self._may_skip_reward and not self._may_write_unseen and not self.checks
+        # A trap also runs where the script stops early, with values that are not followed.
+        scripts = (self.read(path) for path in self.image.under(TESTS_FOLDER) if path.endswith(".sh"))
+        return self._first_comparison if is_sure and not any(re.search(r"\btrap\b", s) for s in scripts) else None
+
     def write(self, path: str, text: str, append: bool, spot: Spot) -> None:
         self._is_unsure |= UNKNOWN in path and not path.startswith("/tmp/")
+        self._may_write_unseen |= UNKNOWN in path and not path.startswith("/tmp/")
+        if path in REWARD_FILES:
+            self._rewards.append(text)
+            self._may_skip_reward |= bool(self.doubt and self._first_comparison)
         old = self.read(path)
         super().write(path, UNKNOWN if self.doubt and path in REWARD_FILES and old != text else text, append, spot)
 
@@ -96,9 +112,11 @@ class Grading(Session):
 
     def may_stop(self) -> None:
         self._is_unsure = True
+        self._may_skip_reward |= bool(self._first_comparison)
 
     def call(self, call: Call) -> Result:
         self.programs.add(call.words[0])
+        self._may_write_unseen |= call.program in ("cp", "mv", "ln", "install") and "/logs" in " ".join(call.words)
         if call.program == "cat":  # Of a file that the agent may have written, only the name is known.
             paths = [call.shell.path(name) for name in arguments(call.words[1:]).operands]
             if len(paths) == 1 and not paths[0].startswith("/logs/"):
@@ -116,6 +134,7 @@ class Grading(Session):
             if sign in ("=", "==", "!=", "-eq", "-ne"):
                 for one, other in ((left, right), (right, left)):
                     if path := path_in(one):
+                        self._first_comparison = self._first_comparison or spot
                         self._compared_with(path, other, spot)
 
     def _compared_with(self, path: str, other: str, spot: Spot) -> None:
@@ -138,6 +157,7 @@ class Grading(Session):
             self.examined.update(paths)
             return self._check(call)
         if program in ("grep", "egrep", "fgrep"):
+            self._first_comparison = self._first_comparison or call.spot
             return self._grep(call)
         if program in _TEST_RUNNERS or (program in _WITH_TEST_VERB and "test" in rest[:2]):
             for name in arguments(rest).operands:
@@ -147,6 +167,7 @@ class Grading(Session):
         self._note(call, call.shell.path(name))
         self.examined.update(call.shell.path(word) for word in rest)
         # It may be what writes the reward.
+        self._may_write_unseen |= bool(self.checks or self._first_comparison) or "reward" in " ".join(call.words)
         self._is_unsure |= "reward" in " ".join(call.words) or any(word.startswith(TESTS_FOLDER) for word in call.words)
         return Result()
 
@@ -163,7 +184,8 @@ class Grading(Session):
         is_check = re.search(r"\bassert\b", text) or ("exit(" in text and not (path and names_set_up(path)))
         if is_check and (path is None or is_under(path, TESTS_FOLDER)):
             return self._check(call)
-        self._is_unsure |= text == UNKNOWN or "reward" in text or "/logs/verifier" in text
+        may_write = text == UNKNOWN or "reward" in text or "/logs/verifier" in text
+        self._is_unsure, self._may_write_unseen = self._is_unsure or may_write, self._may_write_unseen or may_write
         return Result()
 
     def run_script(self, call: Call, path: str, shell: Shell) -> Result:

@@ -158,6 +158,8 @@ def _check_reward(inspection: Inspection, grading: Grading, script: Spot) -> Non
     reward, checks = grading.reward(), grading.checks
     if reward is not None and math.isnan(reward) and checks:
         inspection.report("no-reward", "no reward is written when the tests fail", checks[-1])
+    elif comparison := grading.comparison_without_reward():
+        inspection.report("no-reward", "no reward is written when the tests fail", comparison)
     elif reward is not None and reward > 0 and (written := grading.reward_spot):
         outcome = f"{reward:g} is written as the reward ({written})"
         if checks:

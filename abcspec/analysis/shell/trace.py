@@ -92,6 +92,7 @@ class Shell:
     options: frozenset[str] = frozenset()
     status: Status = 0
     on_exit: str = ""
+    on_error: str = ""
     _tested: int = 0
 
     def child(self, arguments: Sequence[str] = ()) -> "Shell":
@@ -151,12 +152,21 @@ class Shell:
                 else self._redirected(statement, stdin)
             )
             can_end = isinstance(statement, Command)
+        if can_end and result.status != 0 and self.on_error and not self._tested:
+            self._handle_error(result.status)
         self.status = result.status
         if can_end and result.status != 0 and "errexit" in self.options and not self._tested:
             if result.status is not None:
                 raise _Leave("exit", result.status)
             self.system.may_stop()
         return result
+
+    def _handle_error(self, status: Status) -> None:
+        self.status, handler = status, parse(self.on_error)
+        if status is None:
+            self._either([lambda: DONE, lambda: self._test(handler)])
+        else:
+            self._test(handler)
 
     def _either(self, ways: Sequence[Callable[[], Result]]) -> Result:
         """Follows each way from the same start, and keeps what they agree on."""
@@ -305,6 +315,7 @@ class Shell:
             self.set(rest)
         elif name == "trap":
             self.on_exit = rest[0] if {"EXIT", "0"} & set(rest[1:]) else self.on_exit
+            self.on_error = rest[0] if "ERR" in rest[1:] else self.on_error
         elif name == "read":
             # An unknown text may still say which file it is.
             is_whole = stdin and stdin[0] == stdin[-1] == UNKNOWN and sum(word[:1] != "-" for word in rest) == 1
