@@ -241,6 +241,9 @@ CASES = {
         "swallowed-by-bare-except": caught("except:\n    ..."),
         "suppressed": check('with contextlib.suppress(AssertionError):\n    assert text == "4821"'),
     },
+    "missing-reward": {
+        "stops-by-first-line": {SCRIPT: f"#!/bin/bash -e\n{PYTEST}\necho 1 > {REWARD}\n"},
+    },
     "": {
         "key-alone": keyed(CMP, build("ENV TOTAL=48210")),
         "key-of-many-values": keyed(CMP, {"tests/expected.txt": "4821\n77\n", **IN_VARIABLE}),
@@ -307,7 +310,6 @@ CASES = {
         "pipe-status": script(f'{PYTEST} | tee /tmp/log\n[ "${{PIPESTATUS[0]}}" = 0 ]\n{BY_STATUS}'),
         "status-kept": script(f"rc=0\n{PYTEST} || rc=$?\necho done\n[[ $rc -eq 0 ]]\n{BY_STATUS}"),
         "stops-on-failure": script(f"set -e\necho 0 > {REWARD}\n{PYTEST}\necho 1 > {REWARD}"),
-        "stops-by-first-line": {SCRIPT: f"#!/bin/bash -e\n{PYTEST}\necho 1 > {REWARD}\n"},
         "trapped": script(f"end() {{ {BY_STATUS}; }}\ntrap end EXIT\n{PYTEST}"),
         "read-from-log": script(f"{PYTEST} > /tmp/log || true\ngrep -q failed /tmp/log && exit\necho 1 > {REWARD}"),
         "shell-only": script(

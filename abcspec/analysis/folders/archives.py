@@ -19,7 +19,10 @@ def members(name: str, data: bytes) -> list[bytes]:
     try:
         if name.endswith(".zip"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                return [archive.open(entry).read(_LARGEST_MEMBER) for entry in archive.infolist()[:_MOST_MEMBERS]]
+                # Some releases of zipfile unpack the other kinds whole, however little is asked for.
+                safe = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+                entries = (entry for entry in archive.infolist()[:_MOST_MEMBERS] if entry.compress_type in safe)
+                return [archive.open(entry).read(_LARGEST_MEMBER) for entry in entries]
         plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_MOST_UNPACKED) if name.endswith("gz") else data
         with tarfile.open(fileobj=io.BytesIO(plain), mode="r:") as tar:
             streams = (tar.extractfile(entry) for entry in islice(tar, _MOST_MEMBERS) if entry.isreg())
