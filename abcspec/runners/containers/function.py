@@ -22,7 +22,7 @@ _LONGEST_TAIL = 8192
 # Moves the messages from the standard streams to descriptors of their own, as the worker expects.
 _BOOT = f"""
 import os, runpy, sys
-sys.argv[1:] = map(str, (os.dup(0), os.dup(1), os.pipe()[0]))
+sys.argv[1:] = map(str, (os.dup(0), os.dup(1)))
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 runpy.run_path({_WORKER!r}, run_name="__main__")
@@ -40,6 +40,7 @@ class _Worker:
             "function": posixpath.normpath(posixpath.join(workdir, function)) if script else function,
             "folder": workdir,
             "path": [workdir],
+            "writable": None,
             "rejects_with": run.rejects_with,
             "submission_file": run.submission_file and f"{workdir}/{run.submission_file}",
         }
