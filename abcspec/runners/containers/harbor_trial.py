@@ -87,11 +87,12 @@ class HarborTrial(Trial):
     def _test(self, container: Container, service: Service) -> Reply:
         tests, verifier = self._step.tests, self._step.verifier
         self._connect(container, verifier.network)
-        self._upload(container, service, tests.uploads, is_filtered=True)
-        script, log = tests.command[0], f"{_VERIFIER_LOGS}/test-stdout.txt"
-        cleared = self._as_root(container, service, f"chmod +x {script}; rm -f -- {shlex.join(REWARD_FILES)}")
+        cleared = self._as_root(container, service, f"rm -f -- {shlex.join(REWARD_FILES)}")
         if cleared.status:
             raise ContainerError(f"removing any reward that was there before the tests {ending(cleared)}")
+        script, log = tests.command[0], f"{_VERIFIER_LOGS}/test-stdout.txt"
+        self._upload(container, service, tests.uploads, is_filtered=True)
+        self._as_root(container, service, f"chmod +x {script}")
         timeout = verifier.timeout or DEFAULT_TIMEOUT
         tested = self._bash(container, service, script, "the tests", timeout, verifier.user, verifier.env, log)
         links = container.run(["sh", "-c", f"find {_VERIFIER_LOGS} -type l 2>/dev/null"], DEFAULT_TIMEOUT, user="root")
