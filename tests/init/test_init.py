@@ -35,7 +35,7 @@ FOLDERS = {
     "json lines": ({"tasks.jsonl": lines(records())}, {"from": "tasks.jsonl", **PLAIN}),
     "a spreadsheet": (
         {"Quiz #1.CSV": "Spring quiz\n\nID;Question;Final Answer\n1;Which tree?;holm oak\n2;Which bush?;hazel\n"},
-        {"from": "Quiz #1.CSV", "id": "id", "prompt": "question", "answer": '"Final Answer"'},
+        {"from": "Quiz #1.CSV", "id": "ID", "prompt": "Question", "answer": '"Final Answer"'},
     ),
     "wrapped and nested": (
         {"data/set.json": json.dumps({"name": "x", "data": {"test": records("inputText", "x", query="?")}})},
