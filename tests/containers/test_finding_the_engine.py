@@ -58,7 +58,15 @@ def serve():
 
 @pytest.fixture
 def home(tmp_path_factory, monkeypatch):
-    """Docker's settings, with no variable that names an engine."""
+    """Docker's settings, with no variable that names an engine. The machine's own engine is out of reach."""
+    reach = socket.socket.connect
+
+    def guarded(self, address):
+        if address == "/var/run/docker.sock":
+            pytest.fail("it turned to the machine's own engine")
+        reach(self, address)
+
+    monkeypatch.setattr(socket.socket, "connect", guarded)
     for name in [name for name in os.environ if name.startswith("DOCKER_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("DOCKER_CONFIG", str(folder := tmp_path_factory.mktemp("d")))
@@ -107,7 +115,6 @@ def test_which_setting_wins(home, serve, monkeypatch, current, variables, expect
 
 
 def test_a_context_that_does_not_exist_is_not_replaced_by_another_engine(home, monkeypatch):
-    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it looked for another engine"))
     monkeypatch.setenv("DOCKER_CONTEXT", "gone")
     with pytest.raises(ContainerError, match="there is no Docker context `gone`"):
         connect()
