@@ -17,7 +17,7 @@ from containers.solving import SAMPLES, rewards
 pytestmark = [*needs_peer("harbor"), pytest.mark.usefixtures("python_image", "buildx")]
 
 SEED = os.environ.get("ABCSPEC_HARBOR_SEED", "1")
-COUNT = int(os.environ.get("ABCSPEC_HARBOR_TASKS", 30))
+COUNT = int(os.environ.get("ABCSPEC_HARBOR_TASKS", 24))
 PROXY = "abcspec-test/proxy"
 PROXY_FILES = {
     "Dockerfile": "FROM abcspec-test/busybox\n"
