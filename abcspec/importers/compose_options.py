@@ -12,8 +12,8 @@ _WITHOUT_EFFECT = {
     "annotations", "attach", "cpu_shares", "depends_on", "develop", "labels", "logging", "mem_reservation",
     "pull_policy", "restart", "stdin_open", "stop_grace_period", "stop_signal", "tty",
 }  # fmt: skip
-_SIZE = re.compile(r"([\d.]+) ?([kmgt]?)i?b?", re.IGNORECASE)
-_DURATION = re.compile(r"([\d.]+)(h|ms|m|s|us)")
+_SIZE = re.compile(r"([\d.]{1,20}) ?([kmgt]?)i?b?", re.IGNORECASE)
+_DURATION = re.compile(r"([\d.]{1,20})(h|ms|m|s|us)")
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6}
 
 

@@ -5,8 +5,10 @@ import os
 import pickle
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
-from abcspec.importers.search import read_folder
+from abcspec.importers.search import Unread, read_folder
 from abcspec.runners import rewards
 from abcspec.runners.containers import fitness
 
@@ -136,3 +138,22 @@ def test_a_script_that_writes_no_reward_for_a_wrong_answer_is_a_warning(tasks, p
     tasks.harbor("sound")
     (finding,) = project.json("lint", ".").findings("missing-reward")
     assert (finding["severity"], finding["tasks"]) == ("warning", ["flawed"])
+
+
+KEYS = ["tmpfs", "extra_hosts", "ulimits", "deploy", "devices", "volumes", "networks", "healthcheck", "shm_size"]
+KEYS += ["build", "args", "environment", "resources", "limits", "target", "type", "test", "interval", "size", "soft"]
+ODD_VALUES = st.recursive(
+    st.sampled_from([None, True, -1, 1.5, "", "a:b", "a=b", "1.2.3s", "9" * 400, "${", "${A:?}", "$A", "tmpfs"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.dictionaries(st.sampled_from(KEYS), ODD_VALUES, min_size=1, max_size=2))
+def test_any_compose_service_is_read_or_refused_with_its_file(read, main):
+    folder = read("", main)
+    if isinstance(folder, Unread):
+        assert folder.complaint.path.endswith("docker-compose.yaml")
+    else:
+        assert isinstance(fitness.obstacle(folder, ["env"]), str | None)

@@ -61,7 +61,8 @@ class FolderRunner:
             self._folder, self._unclaimed = folder, {}
             self._needs_network = self._try_offline(folder)
         if self._needs_network is None:
-            return Reply(None, "unfit", _ALLOW_LIST)
+            failures = [f" ({reply.detail})" for reply in self._unclaimed.values() if reply.failure]
+            return Reply(None, "unfit", "".join([_ALLOW_LIST, *failures]))
         if not job.fresh and script in self._unclaimed:
             return self._unclaimed.pop(script)
         return self._attempt(folder, mounts, script, self._needs_network)

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
 from docker.errors import DockerException
 from docker.types import Mount as Attachment
 
@@ -47,7 +48,7 @@ class Mounts:
             return Attachment(mount.target, None, labels=temporary_labels())
         if not self._folder.is_on_host(mount):
             source = self._folder.files.path(mount.source)
-        elif is_socket_or_device(source := host_path(self._folder, mount)) or (mount.read_only and source.exists()):
+        elif is_socket_or_device(source := host_path(self._folder, mount)) or _stays_read_only(source, mount):
             return Attachment(mount.target, str(source), "bind", mount.read_only)
         elif source not in self._volumes:
             _check_size(source, mount)
@@ -69,6 +70,13 @@ class Mounts:
         return self._volumes[source]
 
 
+def _stays_read_only(source: Path, mount: Mount) -> bool:
+    """Before version 25, Docker leaves a file system that is mounted further down writable."""
+    if not mount.read_only or not source.exists():
+        return False
+    return not any(source.resolve() in Path(disk.mountpoint).parents for disk in psutil.disk_partitions(all=True))
+
+
 def _check_size(source: Path, mount: Mount) -> None:
     total = source.stat().st_size if source.is_file() else 0
     for parent, _, names in os.walk(source):
@@ -76,5 +84,6 @@ def _check_size(source: Path, mount: Mount) -> None:
         if total > _LARGEST_COPY:
             break
     if total > _LARGEST_COPY:
-        limit = f"a writable mount is copied, up to {_LARGEST_COPY // MIB} MiB"
-        raise ContainerError(f"{mount.source} is too large: {limit}; mount it read-only", "unfit")
+        limit = f"a mount that could be written to is copied, up to {_LARGEST_COPY // MIB} MiB"
+        advice = "mount each of its file systems apart" if mount.read_only else "mount it read-only"
+        raise ContainerError(f"{mount.source} is too large: {limit}; {advice}", "unfit")
