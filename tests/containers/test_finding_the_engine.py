@@ -109,7 +109,8 @@ def test_which_setting_wins(home, serve, monkeypatch, current, variables, expect
         monkeypatch.setenv(name, value.format(home))
     with connect() as api:
         assert api.version()["Version"] == expected
-    if shutil.which("docker"):
+    # To an old `docker`, an empty DOCKER_HOST means the machine's own engine.
+    if shutil.which("docker") and all(variables.values()):
         asked = subprocess.run(["docker", "version", "--format={{.Server.Version}}"], capture_output=True, text=True)
         assert asked.stdout.strip() == expected
 
