@@ -79,7 +79,8 @@ class Run(Node):
     )
     command: Command | None = field(
         "A shell line, or a list of words, whose exit status is the verdict. `{python}`, `{submission}` (its "
-        "file), `{task}` (a JSON file), `{id}` and `{task.NAME}` are filled in, as text."
+        "file), `{task}` (a JSON file), `{id}` and `{task.NAME}` are filled in, as text. A spec in which a "
+        "task's value would be run as code is refused."
     )
     chat: Chat | None = field("Calls a model judge directly, with no adapter code.")
     scorer: Text | None = field(
