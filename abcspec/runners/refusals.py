@@ -21,7 +21,7 @@ def explained(said: str, supervisor: Supervisor, output: str | None = None, path
     path = path or (next(_refused_paths(output, supervisor), None) if writes != "kept" else None)
     if not path and not (writes == "refused" and _CAUSE_WITHOUT_PATH.search(output)):
         return said
-    return f"{REFUSED} to {path or 'a database'}; `run.writable` allows it" + (f" ({said})" if said else "")
+    return f"{REFUSED} to {path or 'a database'}; `run.writable` or --writable allows it" + (f" ({said})" if said else "")
 
 
 def _refused_paths(output: str, supervisor: Supervisor) -> Iterator[str]:

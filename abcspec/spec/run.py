@@ -84,8 +84,8 @@ class Run(Node):
     )
     chat: Chat | None = field("Calls a model judge directly, with no adapter code.")
     scorer: Text | None = field(
-        "A scorer of the task that `tasks.harness` names: `match` or `scorer/key` for Inspect, `metric,filter` for "
-        "lm-eval, `resolved` for SWE-bench."
+        "A scorer of the task that `tasks.harness` names: `match`, `scorer/key` or `scorer:metric` for Inspect, "
+        "`metric,filter` for lm-eval, `resolved` for SWE-bench."
     )
     container: Annotated[Text, name_of("environment")] | None = field(
         "Runs the grader in a Docker container of this entry of `environments`, which needs an `image` or a "
