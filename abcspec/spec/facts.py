@@ -60,13 +60,18 @@ _PLAN = re.compile(
     r"|scheduled|postponed|deferred|we are (?:currently |still |now )?(?!using)\w+ing"
     r"|(?:is|are) (?:currently |still )?being"
     r"|next (?:release|version|week|month|quarter|year)|(?:for|until) later|later (?:release|version)"
-    r"|(?:upon|on|after) (?:acceptance|publication))\b|^to be\b|^will\b"
+    r"|(?:upon|on|after) (?:acceptance|publication))\b|^(?:to be|will|needs?|requires?)\b"
 )
 _DOUBT = re.compile(
     r"\b(?:assum\w+|presum\w+|hop(?:e|es|ing|efully)|probably|eventually|some ?day|like to|would be (?:nice|good)"
     r"|we (?:might|may|could(?! not)|trust|believe|think|rely)|(?:may|might) be|(?:is|are|remains?) (?:unknown|unclear)"
-    r"|decided against|out of scope|too (?:expensive|costly)|(?:no|lack of|short of) (?:time|budget|funding)"
+    r"|decided against|out of scope|too (?:expensive|costly)|(?:no|lack of|short of|out of) (?:time|budget|funding)"
     r"|left (?:to|for|as))\b"
+)
+# The work itself is the subject: "verification was dropped", and not "tasks failing review were dropped".
+_GIVEN_UP = re.compile(
+    r"(?:the |a |an )?(?:\w+ )?(?P<work>\w+) (?:is|are|was|were|remains?|got|ha(?:s|ve) been) (?:still )?"
+    r"(?:missing|absent|dropped|cancell?ed|abandoned|scrapped|shelved|waived|cut|left out|incomplete|disabled)\b"
 )
 _FUTURE = re.compile(r"\b(?:will|shall|(?:is|are) to)\b(?! not| never)(?: be\b)?")
 
@@ -134,7 +139,8 @@ class _Reader:
         negation, undone = _NEGATION.search(clause), self._undone(clause)
         if not negation:
             is_contrary = is_main and self._lacks.search(clause) and not self._states(self._lacks.sub("", clause))
-            return bool(undone or is_contrary)
+            given_up = _GIVEN_UP.match(clause)
+            return bool(undone or is_contrary or (given_up and self._holds.match(given_up["work"])))
         before, after = clause[: negation.start()], clause[negation.end() :]
         # "No answer went in without a check", "nothing is left untested"
         if (undone and undone.start() > negation.end()) or _EXCEPTION.search(after):
