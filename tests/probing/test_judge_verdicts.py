@@ -122,3 +122,23 @@ def test_the_manuals_replies_are_read_as_it_says():
     rows = re.findall(rf"^\| (`.*`) \| ({'|'.join(meanings)}) \|$", page, re.M)
     said = {reply: meanings[meaning] for replies, meaning in rows for reply in re.findall("`(.*?)`", replies)}
     assert said and {reply: read(reply) for reply in said} == said
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("Errors: none\nContradictions: no\nCORRECT", True),
+        ("Yes, the submission is correct.", True),
+        ("No, the answer is incorrect.", False),
+        ("No, the answer is correct.", None),
+        ("Verdict: no\nCORRECT", None),
+        ("Correct. The submission is wrong.", None),
+        ("Incorrect. It is clearly right.", None),
+    ],
+)
+def test_the_words_beside_a_verdict_must_agree_with_it(reply, verdict):
+    if verdict is None:
+        with pytest.raises(NoVerdict):
+            read_verdict(reply, "CORRECT", "INCORRECT")
+    else:
+        assert read_verdict(reply, "CORRECT", "INCORRECT") is verdict

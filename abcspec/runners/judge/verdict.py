@@ -38,6 +38,10 @@ _SECOND_THOUGHT = re.compile(
     r"|(?:^|[.:!] |\")(?:actually|however|but)\b",
     re.I,
 )
+_JUDGED = {
+    verdict: re.compile(rf"(?:{_SUBJECT}|\bit(?: is|'s)) (?:\w+ly )?(?:{words})\b", re.I)
+    for verdict, words in ((True, "right|accurate|valid"), (False, "wrong|false|mistaken|inaccurate|invalid|not right"))
+}
 _ARTICLE = re.compile(r"\b(?:the|an?) $", re.I)
 _AFFIRMING = re.compile(r"(?:^|[.:] |\b(?:is|are|and|it's) )(?:(?:therefore|thus|indeed|also|fully) )?$", re.I)
 _PRONOUN = re.compile(r"^(?:it|this|that)(?: is|'s) ", re.I)
@@ -92,6 +96,8 @@ class _Reader:
             return None
         if (verdict := self._word(sentence)) is not None:
             return verdict
+        if match := re.fullmatch(rf"(yes|no), ({_SUBJECT} .+)", sentence, re.I):
+            return verdict if (verdict := self._statement(match[2])) is _TRUTH[match[1].lower()] else None
         if match := re.fullmatch(rf"{_QUESTION}: (.+)", _bare(sentence), re.I):
             return _TRUTH.get(_bare(match[1]).lower(), self._word(match[1]))
         as_sentence = "(?:my|the|the final) verdict is:? " if self._could_be_answers else f"{_LABEL} is:? |{_SUBJECT} "
@@ -111,6 +117,8 @@ class _Reader:
             return True
         if self._word(sentence) is None:
             return not before.endswith(":")
+        if re.fullmatch(rf"(?!{_LABEL}:|{_ANSWER}:){_FIELD.pattern}no", before, re.I):  # One criterion, answered.
+            return True
         if before.endswith("?"):
             return not self._could_be_answers
         runs_on = before[-1].isalpha() and sentence.islower() and _bare(sentence) not in self._words.values()
@@ -156,7 +164,7 @@ class _Reader:
     def _unless_doubted(self, verdict: bool | None, later: Sequence[str]) -> bool | None:
         """What follows a verdict may take it back."""
         text = " ".join(later)
-        if verdict is None or _SECOND_THOUGHT.search(text):
+        if verdict is None or _SECOND_THOUGHT.search(text) or _JUDGED[not verdict].search(text):
             return None
         if any(re.match(rf"{_LABEL}: \D", own, re.I) and self._statement(own) is None for own in later):
             return None
