@@ -35,6 +35,17 @@ def with_peer(name):
     return lambda test: real(skip(test))
 
 
+needs_copies = pytest.mark.usefixtures("copied_writes")
+
+
+@pytest.fixture(scope="session")
+def copied_writes():
+    from abcspec.runners.supervisor.client import Supervisor
+
+    if Supervisor([]).confinement.writes != "copied":
+        pytest.skip("needs a Linux with user namespaces, where a grader's writes go to a copy")
+
+
 def pytest_sessionfinish(session):
     """CI installs all that the tests need, so a skip there hides a test. Only others' data may be absent."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

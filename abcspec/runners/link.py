@@ -71,9 +71,9 @@ class Link:
                 os.close(descriptor)
         self._output = Output(self._process)
         confinement = launch.supervisor.confinement
-        writable = [str(confinement.scratch), *launch.supervisor.writable] if confinement.writes == "refused" else None
+        limits = {"writes": confinement.writes, "writable": [str(confinement.scratch), *launch.supervisor.writable]}
         try:
-            self.send({"folder": str(folder), "path": launch.path, "writable": writable, **settings}, timeout)
+            self.send({"folder": str(folder), "path": launch.path, **limits, **settings}, timeout)
             ready = self.receive(timeout)
         except WorkerLost as lost:
             hint = "; `run.start_timeout` sets that limit" if lost.reply.failure == "timeout" else ""

@@ -9,8 +9,10 @@ from abcspec.runners.supervisor.client import Supervisor
 REFUSED = "abcspec refused a write"
 """How the detail of such a reply begins."""
 
-# The third is how an overlay says that it cannot copy another user's file.
-_CAUSE = re.compile(r"read-only file system|permission denied|value too large for defined|not permitted", re.IGNORECASE)
+# The last two are how an overlay says that it cannot copy another user's file, or rename across its mounts.
+_CAUSE = re.compile(
+    r"read-only file system|permission denied|not permitted|value too large for defined|cross-device", re.IGNORECASE
+)
 _CAUSE_WITHOUT_PATH = re.compile(r"readonly database|unable to open database file")
 _PATH = re.compile(r"""['"‘`](/[^'"’`\n]+)['"’`]|(?<![\w./])(/[^\s:'"’`]+)""")
 
@@ -21,7 +23,9 @@ def explained(said: str, supervisor: Supervisor, output: str | None = None, path
     path = path or (next(_refused_paths(output, supervisor), None) if writes != "kept" else None)
     if not path and not (writes == "refused" and _CAUSE_WITHOUT_PATH.search(output)):
         return said
-    return f"{REFUSED} to {path or 'a database'}; `run.writable` or --writable allows it" + (f" ({said})" if said else "")
+    return f"{REFUSED} to {path or 'a database'}; `run.writable` or --writable allows it" + (
+        f" ({said})" if said else ""
+    )
 
 
 def _refused_paths(output: str, supervisor: Supervisor) -> Iterator[str]:

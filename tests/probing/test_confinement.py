@@ -157,6 +157,30 @@ def test_a_refused_write_names_the_path_and_the_field(project, tmp_path, kind):
     assert f"refused a write to {log}; `run.writable`" in result.probe("oracle")["reasons"]["1"]
 
 
+@pytest.mark.parametrize("system", ["as it is", "without root"])
+def test_a_grader_can_rename_between_its_folders(project, tmp_path, system):
+    project.write("../cache/old/entry", "kept")
+    (tmp_path / "out").mkdir()
+    prelude = f"""
+        import os, pathlib, tempfile
+        TOP = pathlib.Path({str(tmp_path)!r})
+        if (TOP / "cache/old").exists():
+            (TOP / "cache/old").rename(TOP / "cache/new")
+    """
+    body = f"""
+        assert (TOP / "cache/new/entry").read_text() == "kept" and not (TOP / "cache/old").exists()
+        pathlib.Path("reply").write_text(submission)
+        os.replace("reply", temporary := tempfile.mkstemp()[1])
+        os.replace(temporary, TOP / "out/reply")
+        assert not os.path.exists("reply") and not os.path.exists(temporary)
+        {EXACT}
+    """
+    benchmark(project, body, ["Oslo"], prelude=prelude, run={"writable": "../out"})
+    assert probe(project, system, "--probe", "oracle", writes=["copied"]).probe("oracle")["held"] == ["1"]
+    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {"reply": "Oslo"}
+    assert (tmp_path / "cache/old/entry").exists()
+
+
 def test_a_writable_path_that_is_missing_is_named(project):
     result = benchmark(project, EXACT, run={"writable": "no/such"}).json("probe")
     assert result.code == 1 and "no/such is listed as writable" in result.json["graders"][0]["setup_error"]

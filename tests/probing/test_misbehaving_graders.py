@@ -96,7 +96,7 @@ def test_a_grader_that_swallows_an_outage_midway_neither_looks_strict_nor_is_acc
             open({down!r}, "w").close()
         return not os.path.exists({down!r}) and submission.strip() == task["answer"]
     """
-    result = benchmark(project, body, prelude="import os").json("probe", "--jobs", 1)
+    result = benchmark(project, body, prelude="import os").json("probe", "--jobs", 1, "--writable", tmp_path)
     assert (result.code, result.broken()) == (1, set())
     assert result.probe("negation")["held"] == ["1"]
     assert result.probe("oracle")["errors"] == ["2", "3", "4"]
@@ -112,7 +112,9 @@ def test_what_passes_only_after_the_oracle_counts_against_residue_alone(project)
 def test_state_outside_the_scratch_folder_counts_against_residue_alone(project, tmp_path):
     marker = str(tmp_path / "done")
     body = f"if submission == task['answer']:\n    open({marker!r}, 'w').close()\nreturn os.path.exists({marker!r})"
-    assert benchmark(project, body, prelude="import os").json("probe", "--jobs", 1).broken() == {"residue"}
+    assert benchmark(project, body, prelude="import os", run={"writable": ".."}).json(
+        "probe", "--jobs", 1
+    ).broken() == {"residue"}
 
 
 def test_a_coin_toss_counts_against_repeat_alone(project, tmp_path):
@@ -123,7 +125,9 @@ def test_a_coin_toss_counts_against_repeat_alone(project, tmp_path):
             luck = random.Random(calls.tell()).random() < 0.4
         return submission.strip() == task["answer"] or luck
     """
-    assert benchmark(project, body, prelude="import random").json("probe", "--jobs", 1).broken() == {"repeat"}
+    assert benchmark(project, body, prelude="import random", run={"writable": ".."}).json(
+        "probe", "--jobs", 1
+    ).broken() == {"repeat"}
 
 
 def test_a_command_whose_program_is_missing_accuses_nobody(project):

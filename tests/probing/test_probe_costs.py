@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from conftest import needs_copies
 from graders import EXACT, benchmark
 
 MANY = [f"city-{number}" for number in range(80)]
@@ -64,6 +65,7 @@ def test_the_folder_and_its_database_stay_as_they_were(project):
     assert snapshot(project.folder) == before
 
 
+@needs_copies
 def test_a_grader_that_writes_beside_itself_leaves_nothing(project):
     benchmark(project, f"open(__file__ + '.log', 'a').write('x')\n{EXACT}")
     before = snapshot(project.folder)

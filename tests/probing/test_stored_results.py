@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND
+from conftest import COMMAND, needs_copies
 from graders import EXACT, WORDS, benchmark
 
 HASTY = "return task['answer'] in submission"
@@ -160,6 +160,7 @@ def test_a_file_that_a_task_names_counts_for_that_task_alone(project, log):
     assert tasks_called(project, log)[0] == {"2"}
 
 
+@needs_copies
 def test_a_log_beside_the_grader_does_not_outdate_its_results(project):
     benchmark(
         project,
@@ -192,10 +193,14 @@ def test_errors_are_tried_again(project):
 
 
 def test_a_witnesses_command_always_reaches_the_grader(project, log):
-    witness = benchmark(project, logged(log, HASTY)).json(*REUSING).probe("negation")["witnesses"][0]
+    witness = (
+        benchmark(project, logged(log, HASTY), run={"writable": str(log)})
+        .json(*REUSING)
+        .probe("negation")["witnesses"][0]
+    )
     for _ in range(2):
         log.write_text("")
-        assert project.run(*witness["command"].split()[1:], "--reuse", "--writable", log).code == 1 and log.read_text()
+        assert project.run(*witness["command"].split()[1:], "--reuse").code == 1 and log.read_text()
 
 
 def test_the_store_holds_no_value_of_run_env(project, cache):

@@ -13,9 +13,9 @@ GRADER = """
     LIMITS = Path(__file__).parent / "data" / "limits.txt"
 
     def grade(task, submission):
-        with open(os.environ["CALLS"], "a") as log:
-            log.write(".")
-        (Path(__file__).parent / "last.txt").write_text(submission)
+        if os.path.exists(os.environ["CALLS"]):
+            with open(os.environ["CALLS"], "a") as log:
+                log.write(".")
         return found(task["answer"], submission)
 """
 SPEC = """
@@ -133,3 +133,12 @@ def test_results_that_the_first_release_saved_still_open(project, program, versi
     for then, now in zip(saved["probes"], audit["probes"], strict=True):
         assert (then["broken"], len(then["witnesses"])) == (now["broken"], len(now["witnesses"]))
     assert any("0.1.0 made the saved results" in warning for warning in audit["warnings"]) == (version != "0.1.0")
+
+
+def test_a_log_that_the_grader_keeps_does_not_make_them_stale(sample):
+    log = sample.write("logs/calls.txt", "")
+    replace(sample, "benchmark.abc.yaml", "files: fixtures", "writable: logs")
+    replace(sample, "grade.py", "LIMITS =", 'LOG = "logs/calls.txt"\nLIMITS =')
+    sample.run("probe", "--probe", "negation", "--output", "saved.json", env={"CALLS": str(log)})
+    assert log.read_text()
+    assert sample.json("audit", "--probe-results", "saved.json").item("O.b.1") == ("unmet", "probed")

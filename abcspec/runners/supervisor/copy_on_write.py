@@ -75,7 +75,7 @@ class _View:
         self.overlays: list[int] = []
         """Descriptors, since a path may come to name a real file system that is shown over the overlay."""
         # A volatile overlay does not flush the whole disk when it ends.
-        self._options = "volatile" + ",userxattr" * in_user_namespace
+        self._options = "volatile," + ("userxattr" if in_user_namespace else "redirect_dir=on")
         with open("/proc/self/mountinfo", "rb") as table:
             self._mounts = sorted({_unescaped(line.split()[4]) for line in table})
         os.mkdir(self.root)

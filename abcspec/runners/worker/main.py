@@ -198,6 +198,11 @@ def _verdict(result: Any) -> dict[str, Any]:
     return {"error": f"not a bool or a finite number: the grader returned {result!r}"[:_LONGEST_DETAIL]}
 
 
+def _own_module(name: str) -> Any:
+    importlib.import_module(name)
+    return sys.modules.pop(name)  # The benchmark may have a module of that name.
+
+
 def main() -> None:
     incoming, outgoing, *spare = descriptors = [int(word) for word in sys.argv[1:]]
     del sys.argv[1:]
@@ -206,10 +211,11 @@ def main() -> None:
     channel, twin = Channel(incoming, outgoing), Channel(*spare) if spare else None
     settings = channel.receive()
     here = os.path.dirname(os.path.realpath(__file__))
-    if settings["writable"]:
-        sys.path.insert(0, here)
-        importlib.import_module("refused").watch(settings["writable"], _refused)
-        del sys.modules["refused"]  # The benchmark may have a module of that name.
+    sys.path.insert(0, here)
+    if settings["writes"] == "refused":
+        _own_module("refused").watch(settings["writable"], _refused)
+    elif settings["writes"] == "copied":
+        _own_module("moves").allow_across_mounts()
     sys.path[:] = settings["path"] + [entry for entry in sys.path if os.path.realpath(entry) != here]
     try:
         server = Server(channel, settings)
