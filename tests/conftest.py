@@ -1,4 +1,4 @@
-"""Every test goes through the installed command line, in a folder of its own."""
+"""Whole jobs go through the installed command line, each in a folder of its own."""
 
 import json
 import os

@@ -72,7 +72,7 @@ def test_a_folder_of_something_else(project):
 
 
 @pytest.mark.real
-@pytest.mark.skipif(not PEER.is_dir(), reason="needs harbor==0.25.0 in a virtual environment at .peers/harbor")
+@pytest.mark.skipif(not PEER.is_dir(), reason="needs `.ci/peers harbor`")
 def test_a_job_that_harbor_wrote_has_the_mean_that_harbor_gives(project):
     mean = subprocess.check_output([PEER / "bin" / "python", "-c", WRITE_JOB], cwd=project.folder)
     scores = systems(project.json("stats", "job"))["agent/m"]
