@@ -1,18 +1,10 @@
-"""A rule's or a probe's docstring is its manual page."""
+"""The parts of a rule's or a probe's manual page."""
 
-import inspect
-from collections.abc import Callable
 from functools import cached_property
 
 
 class Documented:
-    @property
-    def function(self) -> Callable[..., object]:
-        raise NotImplementedError
-
-    @cached_property
-    def page(self) -> str:
-        return inspect.getdoc(self.function) or ""
+    page: str
 
     @property
     def summary(self) -> str:

@@ -32,8 +32,7 @@ def as_rule(plugged: Plugged) -> Rule:
             at = tuple(found.at) or (own[0][0].at("from") if own else ("name",))
             yield Problem(found.message, at, tasks=[task for _, task in own], of=len(views))
 
-    check.__doc__ = plugged.page
-    return Rule(plugged.name, tuple(plugged.options["items"]), plugged.options["severity"], check)
+    return Rule(plugged.name, tuple(plugged.options["items"]), plugged.options["severity"], check, plugged.page)
 
 
 def _tasks(benchmark: Benchmark) -> list[tuple[TaskSet, Task]]:

@@ -23,7 +23,8 @@ def all_rules() -> dict[str, Rule]:
         module = importlib.util.module_from_spec(location)
         location.loader.exec_module(module)
         rules |= {value.name: value for value in vars(module).values() if isinstance(value, Rule)}
-    return rules | {one.name: as_rule(one) for one in plugged("rule")}
+        rules |= {row.name: row.as_rule() for row in getattr(module, "FACT_RULES", ())}
+    return dict(sorted(rules.items())) | {one.name: as_rule(one) for one in plugged("rule")}
 
 
 def expand_names(arguments: Iterable[str]) -> set[str]:

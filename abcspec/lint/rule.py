@@ -1,5 +1,6 @@
 """What a file in `lint_rules/` is written with."""
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
@@ -89,15 +90,12 @@ class Rule(Documented):
     items: tuple[str, ...]
     severity: Severity
     check: Check
-
-    @property
-    def function(self) -> Callable[..., object]:
-        return self.check
+    page: str
 
 
 def rule(name: str, items: Sequence[str], severity: Severity) -> Callable[[Check], Rule]:
     """The function's docstring is the manual page: a summary, the reasons, then `Fix:`, `Bad:` and `Good:`."""
-    return lambda check: Rule(name, tuple(items), severity, check)
+    return lambda check: Rule(name, tuple(items), severity, check, inspect.getdoc(check) or "")
 
 
 def claim(fact: bool | str | None, at: Pointer, holds: str, lacks: str, suite: Suite | None = None) -> Outcome:

@@ -1,6 +1,7 @@
 """What a probe is written with. A probe makes cases, and knows nothing of how they are run."""
 
 import hashlib
+import inspect
 import json
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -166,9 +167,8 @@ class Probe(Documented):
         fitting = [item for item in self.items if applies(item, suite.grader.type)]
         return fitting or ([self.otherwise] if self.otherwise else [])
 
-    @property
-    def function(self) -> Callable[..., object]:
-        return self.make_cases
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "page", inspect.getdoc(self.make_cases) or "")
 
 
 def probe(name: str, items: Sequence[str], **options: Any) -> Callable[[Callable[[Subject], Iterable[Case]]], Probe]:

@@ -1,6 +1,7 @@
 """Every rule's page shows a spec that it reports and one that it does not."""
 
 import re
+import runpy
 import shutil
 import textwrap
 from pathlib import Path
@@ -45,6 +46,7 @@ def test_no_good_example_is_reported(project):
     assert reporting_their_example(project, "Good") == []
 
 
-def test_each_rule_has_a_file_of_its_name():
+def test_each_rule_has_a_file_of_its_name_or_a_row_in_the_table():
     files = {path.stem.replace("_", "-") for path in shipped_folder("lint_rules").glob("[a-z]*.py")}
-    assert files == set(all_rules())
+    rows = [row.name for row in runpy.run_path(shipped_folder("lint_rules") / "declared_facts.py")["FACT_RULES"]]
+    assert sorted([*files - {"declared-facts"}, *rows]) == sorted(all_rules())
