@@ -11,6 +11,7 @@ from abcspec.benchmark.load import load_benchmark
 from abcspec.cli.common import read_spec
 from abcspec.probes.probe import Scope, Skip, Subject
 from abcspec.probes.registry import PROBES
+from abcspec.probes.writes.gate import language_of
 
 UPDATE, DELETE = "UPDATE orders SET paid = 1 WHERE id = 7", "DELETE FROM orders WHERE id > 30"
 FORWARD = """
@@ -170,3 +171,14 @@ def test_only_a_container_without_a_network_is_disposable(project, internet):
 def test_any_program_may_write_where_the_grader_is_known_to_run_shell(project):
     assert not cases_of(project, ["shopadmin purge"])[1]
     assert "negation" in cases_of(project, ["shopadmin purge"], run={"submission_file": "answer.sh"})[1]
+
+
+@pytest.mark.parametrize(
+    ("command", "language"),
+    [("bash grade.sh {submission}", None), ("./run-sh {submission}", None), ("/bin/sh -e {submission}", "shell")],
+)
+def test_only_a_shell_that_is_given_the_submission_runs_it(project, command, language):
+    spec = project.spec(
+        tasks={"inline": [{"answer": "Oslo"}]}, graders=[{"type": "answer", "run": {"command": command}}]
+    )
+    assert language_of(load_benchmark(*read_spec(spec)).suites[0]) == language

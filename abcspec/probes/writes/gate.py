@@ -21,7 +21,7 @@ def language_of(suite: Suite) -> Language:
     names = [grader.code.language.lower(), ((run and run.submission_file) or "").rpartition(".")[2]]
     if any("sql" in name for name in names) or re.search(r"\b(?:psql|mysql|sqlite3)\b.*\{submission\}", line):
         return "sql"
-    runs_it = re.search(rf"""\b(?:{_SHELLS})(?: -\w+)* (?:< ?)?["']?\{{submission\}}""", line)
+    runs_it = re.search(rf"""(?<![\w.-])(?:{_SHELLS})(?: -\w+)* (?:< ?)?["']?\{{submission\}}""", line)
     return "shell" if runs_it or any(re.fullmatch(_SHELLS, name) for name in names) else None
 
 
