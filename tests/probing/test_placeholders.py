@@ -291,3 +291,10 @@ def test_probe_gives_an_inner_shell_the_id_as_text(project):
     run = {"command": 'bash -c "test {id} = \\"\\$(cat {submission})\\""'}
     project.spec(tasks={"from": "tasks.jsonl"}, graders=[{"type": "whole_string", "run": run}])
     assert project.json("probe", "--probe", "oracle").probe("oracle")["held"] == ["$(echo ran)"]
+
+
+def test_a_refusal_names_the_placeholder_that_is_outside_the_string(project):
+    run = {"command": """{python} -c "print(len('{task.a}') == {task.n})" """}
+    project.spec(tasks={"inline": [{"a": "x", "n": 1}]}, graders=[{"type": "answer", "run": run}])
+    error = project.run("lint").err
+    assert "{task.n}" in error and "{task.a}" not in error

@@ -16,7 +16,8 @@ def guarded_python(source: str, marks: Marks) -> str:
     marks.refuse_derived(source, f"would be run as Python; {_ADVICE}")
     for mark in dict.fromkeys(filter(marks.slots.__contains__, source)):
         marks.spend(2 * len(source))
-        tree, escaped = _parsed(source), _parsed(source.replace(mark, in_python_string(mark)))
+        alone = source.translate({ord(other): "x" for other in marks.slots if other != mark})  # Each is judged in turn.
+        tree, escaped = _parsed(alone), _parsed(alone.replace(mark, in_python_string(mark)))
         # An escape means the same as its character only in the text of a string that is not raw.
         if not tree or not escaped or ast.dump(tree) != ast.dump(escaped):
             marks.refuse(mark, f"would be run as Python, since it is not inside a plain string; {_ADVICE}")
