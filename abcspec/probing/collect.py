@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from abcspec.phrases import redact
@@ -73,21 +73,25 @@ def _result(plan: Plan, probe: Probe, outcomes: Mapping[str, Outcome], unjudged:
     result.witnesses = [_witness(result, start, graded) for graded in faults]
     result.items = list(dict.fromkeys([*result.items, *(item for w in result.witnesses for item in w.items)]))
     broken = {graded.task for graded in faults}
-    waivers = [waiver for waiver in plan.scope.benchmark.spec.waivers if waiver.probe == probe.name]
-    # Where the oracle gets no verdict, every probe meets that error. One waiver serves for all.
-    of_oracle = [waiver for waiver in plan.scope.benchmark.spec.waivers if waiver.probe == oracle.name]
     lists = {"held": result.held, "error": result.errors, "skipped": result.skipped}
     for task, found in outcomes.items():
         (result.broken if task in broken else lists[found.status]).append(task)
         if found.reason and (task not in broken or found.status == "held"):
             result.reasons[task] = found.reason
-        if task in broken or found.status == "error":
-            for waiver in waivers + (of_oracle if task in unjudged and task not in broken else []):
-                if waiver.covers(result.grader, task):
-                    result.waived.setdefault(task, redact(waiver.reason, plan.scope.benchmark.secrets))
+    _waive(plan, result, probe.name, [*result.broken, *result.errors])
+    if result.status == "inconclusive":
+        # Where the oracle gets no verdict, every probe meets that error. One waiver serves for all.
+        _waive(plan, result, oracle.name, [task for task in result.errors if task in unjudged])
     if plan.is_sampled and not probe.tally and (result.held or result.broken):
         result.estimate = _estimate(len(result.broken), len(result.broken) + len(result.held))
     return result
+
+
+def _waive(plan: Plan, result: ProbeResult, probe: str, tasks: Sequence[str]) -> None:
+    benchmark = plan.scope.benchmark
+    for waiver in (waiver for waiver in benchmark.spec.waivers if waiver.probe == probe):
+        reason = redact(waiver.reason, benchmark.secrets)
+        result.waived = {task: reason for task in tasks if waiver.covers(result.grader, task)} | result.waived
 
 
 def _estimate(broken: int, decided: int) -> dict[str, Any]:

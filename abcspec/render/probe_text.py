@@ -23,7 +23,7 @@ _ERROR_ADVICE = (
     "an error is neither a pass nor a rejection. If the grader turns a submission down by raising, "
     "name the exception under `run.rejects_with`"
 )
-_UNCALLED_ADVICE = "mend the cause above, or waive the probe `oracle` for that grader, with the reason"
+_UNCALLED_ADVICE = "the lines above say what was skipped or not run, and why. To accept that, waive the probe `oracle`"
 
 
 def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> Iterator[str]:

@@ -51,7 +51,8 @@ def test_an_error_on_one_right_answer_fails_the_run_unless_waived(project, optio
         "inconclusive",
         ["2"],
     )
-    assert benchmark(project, RAISES_ON_OSLO, top=waiver(tasks=[2])).run("probe", *options).code == 0
+    waived = benchmark(project, RAISES_ON_OSLO, top=waiver(tasks=[2])).json("probe", *options)
+    assert (waived.code, waived.probe("negation")["status"]) == (0, "held")
     assert benchmark(project, RAISES_ON_OSLO, top=waiver(tasks=[3])).run("probe", *options).code == 1
 
 
@@ -59,3 +60,8 @@ def test_an_error_on_another_spelling_of_a_right_answer_fails_too(project):
     body = "assert submission == task['answer'] or task['id'] != '2'\nreturn task['answer'] in submission"
     result = benchmark(project, body, type="substring").json("probe", "--probe", "padded")
     assert (result.code, result.probe("padded")["errors"]) == (1, ["2"])
+
+
+def test_one_waiver_for_the_oracle_serves_where_most_tasks_get_no_verdict(project):
+    body = f"assert task['id'] == '1'\n{EXACT}"
+    assert benchmark(project, body, top=waiver(tasks=[2, 3, 4])).run("probe").code == 0
