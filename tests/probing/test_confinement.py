@@ -199,6 +199,24 @@ def test_a_grader_still_has_local_sockets_terminals_and_shared_memory(project, t
         assert probe(project, system, "--probe", "oracle").probe("oracle")["held"] == ["1"]
 
 
+@pytest.mark.parametrize("system", ["as it is", "without root"])
+def test_a_grader_reaches_a_named_pipe_and_a_socket_that_was_bound_by_a_relative_name(project, monkeypatch, system):
+    # From a user namespace of its own, abcspec cannot see this process's working folder, and has to look around.
+    (deep := project.folder / ("a/b" if system == "without root" else "a/b/c/d")).mkdir(parents=True)
+    monkeypatch.chdir(deep)
+    os.mkfifo(pipe := project.folder / "pipe")
+    body = f"""
+        os.chdir({str(deep)!r})
+        socket.socket(socket.AF_UNIX).connect("s")
+        os.write(os.open({str(pipe)!r}, os.O_WRONLY | os.O_NONBLOCK), b"x")
+        {EXACT}
+    """
+    benchmark(project, body, ["Oslo"], prelude="import os, socket")
+    with socket.create_server("s", family=socket.AF_UNIX), open(os.open(pipe, os.O_RDWR), "rb", 0) as reader:
+        assert probe(project, system, "--probe", "oracle", writes=["copied"]).probe("oracle")["held"] == ["1"]
+        assert reader.read(1) == b"x"
+
+
 def marked(mark):
     return [p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", mark]]
 

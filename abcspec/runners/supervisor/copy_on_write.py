@@ -11,8 +11,8 @@ import stat
 import struct
 import threading
 import time
-from collections.abc import Iterator
 
+from abcspec.runners.supervisor.channels import channels
 from abcspec.runners.supervisor.limits import Limits, libc
 
 _NEW_MOUNTS, _NEW_USERS = 0x20000, 0x10000000
@@ -26,17 +26,19 @@ _REFRESH_SECONDS = 0.2
 
 def confine(limits: Limits) -> None:
     """Raises `OSError` where the system does not allow it, and may then have left the process unusable."""
+    servers = channels(limits.expected)
     in_user_namespace = _enter_namespace()
     view = _View(limits, in_user_namespace)
     view.cover("/")
-    for path in [*_KERNELS_OWN, *_sockets()]:
+    for path in [*_KERNELS_OWN, *servers]:
         with contextlib.suppress(OSError):
             view.show(path)
     for path in limits.writable:
         view.show(path)
-    _mount("tmpfs", view.root + limits.private, "tmpfs", 0, "mode=700")  # The copies cannot be seen from within.
-    os.mkdir(view.root + limits.scratch)
-    view.show(limits.scratch)
+    if not any(_holds(path, limits.private) for path in limits.writable):
+        _mount("tmpfs", view.root + limits.private, "tmpfs", 0, "mode=700")  # The copies cannot be seen from within.
+        os.mkdir(view.root + limits.scratch)
+        view.show(limits.scratch)
     _mount(None, view.root, None, _PRIVATE)
     os.chdir(view.root)
     libc("pivot_root", ".", ".")
@@ -155,17 +157,6 @@ class _View:
 
 def _mount(source: str | None, target: str, kind: str | None, flags: int, options: str | None = None) -> None:
     libc("mount", source, target, kind, flags, options)
-
-
-def _sockets() -> Iterator[str]:
-    """A server cannot be reached through an overlay, so each socket is shown as it is."""
-    named = [value.removeprefix("unix://") for value in os.environ.values()] + ["/var/run/docker.sock"]
-    with contextlib.suppress(OSError), open("/proc/net/unix", "rb") as table:
-        named += [os.fsdecode(line.rstrip(b"\n").split(None, 7)[-1]) for line in table]
-    for path in {path for path in named if path.startswith("/")}:
-        with contextlib.suppress(OSError):
-            if stat.S_ISSOCK(os.stat(path).st_mode):
-                yield os.path.realpath(path)
 
 
 def _mkdir_like(path: str, model: str) -> None:
