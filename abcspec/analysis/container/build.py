@@ -21,6 +21,7 @@ from abcspec.analysis.container.image import (
     user_name,
 )
 from abcspec.analysis.container.session import Session
+from abcspec.analysis.container.state import Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
 from abcspec.analysis.versions import image_pin, is_fixed_ref
@@ -38,7 +39,7 @@ class _Layer(NamedTuple):
     image: Image
     arguments: dict[str, str]
     shell: list[str]
-    downloads: list[downloads.Download]
+    downloads: list[Fetched]
     faults: list[Fault]
 
 
@@ -227,7 +228,7 @@ class _Builder:
         if is_clone:
             session.image.clones[target] = Clone(address, spot)
         if not step.flag("checksum") and not is_fixed_ref(ref.partition(":")[0]):
-            session.downloads.append(downloads.Download(address, spot, is_clone, target))
+            session.downloads.append(Fetched(address, spot, is_clone, target))
 
     def _matching(self, source: str, stage: Image | None) -> list[str]:
         name = posixpath.normpath(f"/{source.lstrip('/')}")

@@ -2,16 +2,13 @@
 
 import ast
 import re
-from typing import TYPE_CHECKING, NamedTuple
 
 from abcspec.analysis.assertions import parse
+from abcspec.analysis.container.state import ContainerState, Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Call, Result, Spot
 from abcspec.analysis.shell.words import arguments
 from abcspec.analysis.versions import address_pin
-
-if TYPE_CHECKING:
-    from abcspec.analysis.container.session import Session
 
 _HOST = re.compile(r"(?:(?:https?|ftp|git|ssh)://(?:[^/@]*@)?|git@)([\w.-]+)", re.IGNORECASE)
 _LOCAL = re.compile(r"[^.]*|[\d.]+|.*\.(local|localhost|internal|test|invalid)")
@@ -20,13 +17,6 @@ _FETCHERS = {"urlopen", "urlretrieve", "read_csv", "read_json", "read_parquet"}
 _CLIENTS = {"requests", "httpx", "urlopen", "urlretrieve"}
 _CURL = ("-o", "--output", "-H", "--header", "-d", "--data", "-X", "-A", "-e", "--referer", "-x", "--proxy", "-u")
 _WGET = ("-O", "--output-document", "-P", "--header", "-U", "--referer", "-e")
-
-
-class Download(NamedTuple):
-    url: str
-    spot: Spot
-    is_clone: bool = False
-    saved_as: str = ""
 
 
 def is_remote(url: str) -> bool:
@@ -38,7 +28,7 @@ def without_tokens(url: str) -> str:
     return re.sub(r"(?<=//)[^/@]*@|\?.*", "", url)
 
 
-def _fetch(session: "Session", call: Call) -> Result:
+def _fetch(session: ContainerState, call: Call) -> Result:
     is_curl = call.program == "curl"
     given = arguments(call.words[1:], _CURL if is_curl else _WGET)
     names = given.values(*(("-o", "--output") if is_curl else ("-O", "--output-document")))
@@ -47,11 +37,11 @@ def _fetch(session: "Session", call: Call) -> Result:
             session.write(call.shell.path(name), UNKNOWN, False, call.spot)
     if not given.has("--spider", "--head", *(["-I"] if is_curl else [])):
         for url in filter(is_remote, [*given.operands, *given.values("--url")]):
-            session.downloads.append(Download(url, call.spot, saved_as="".join(names[:1]) or url))
+            session.downloads.append(Fetched(url, call.spot, saved_as="".join(names[:1]) or url))
     return Result(None if session.is_grading else 0)
 
 
-def _check_sum(session: "Session", call: Call) -> Result:
+def _check_sum(session: ContainerState, call: Call) -> Result:
     """A download whose checksum is checked can fail, but not change."""
     given = arguments(call.words[1:], ("-a",))
     listed = "".join(session.read(call.shell.path(name)) for name in given.operands if name != "-") + (call.stdin or "")
@@ -63,7 +53,7 @@ def _check_sum(session: "Session", call: Call) -> Result:
     return session.run(call)
 
 
-def in_python(session: "Session", source: str, start: Spot, tree: ast.Module | None = None) -> None:
+def in_python(session: ContainerState, source: str, start: Spot, tree: ast.Module | None = None) -> None:
     """Addresses that are written out, in the call that fetches them or in a constant."""
     if "://" not in source:
         return
@@ -82,7 +72,7 @@ def in_python(session: "Session", source: str, start: Spot, tree: ast.Module | N
             url = value.value if isinstance(value, ast.Constant) else None
             if isinstance(url, str) and is_remote(url) and _is_fetcher(node.func, nodes):
                 spot = start if start.last else Spot(start.file, start.line + node.lineno - 1)
-                session.downloads.append(Download(url, spot, saved_as=url))
+                session.downloads.append(Fetched(url, spot, saved_as=url))
 
 
 def _named(node: ast.AST) -> str:
@@ -98,7 +88,7 @@ def _is_fetcher(function: ast.expr, nodes: list[ast.AST]) -> bool:
     return name in _FETCHERS
 
 
-def report(session: "Session") -> None:
+def report(session: ContainerState) -> None:
     who = "grading" if session.is_grading else "the build"
     for url, spot, is_clone, _ in session.downloads:
         shown = without_tokens(url)

@@ -2,17 +2,14 @@
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
 
 from abcspec.analysis.container import downloads
 from abcspec.analysis.container.image import Clone, Rights, is_under
+from abcspec.analysis.container.state import ContainerState, Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import DONE, Call, Result
 from abcspec.analysis.shell.words import Arguments, arguments
 from abcspec.analysis.versions import is_fixed_ref
-
-if TYPE_CHECKING:
-    from abcspec.analysis.container.session import Session
 
 BRANCH, REMOTE, TAGS, REFLOG, OBJECTS = (
     "the default branch",
@@ -27,7 +24,7 @@ _VALUED = (
 )  # fmt: skip
 
 
-def git(session: "Session", call: Call) -> Result:
+def git(session: ContainerState, call: Call) -> Result:
     outer = arguments(call.words[1:], ("-C", "-c", "--git-dir", "--work-tree"), stop=True)
     action, *rest = outer.operands or [""]
     here, clones = call.shell.path(posixpath.join(".", *outer.values("-C"))), session.image.clones
@@ -48,7 +45,7 @@ def git(session: "Session", call: Call) -> Result:
     return Result(0, UNKNOWN if action != "for-each-ref" else f"refs/{UNKNOWN}") if action != "diff" else Result()
 
 
-def _clone(session: "Session", call: Call, here: str, given: Arguments) -> Result:
+def _clone(session: ContainerState, call: Call, here: str, given: Arguments) -> Result:
     url, *named = given.operands
     name = named[0] if named else posixpath.basename(url.rstrip("/")).removesuffix(".git")
     folder = call.shell.path(name if name.startswith("~") else posixpath.join(here, name))
@@ -63,7 +60,7 @@ def _clone(session: "Session", call: Call, here: str, given: Arguments) -> Resul
     rewound = call.spot if is_pinned else None
     session.image.clones[folder] = Clone(url, call.spot, is_pinned, rewound, frozenset(holders))
     if is_remote and not is_pinned:
-        session.downloads.append(downloads.Download(url, call.spot, is_clone=True))
+        session.downloads.append(Fetched(url, call.spot, is_clone=True))
     return DONE
 
 

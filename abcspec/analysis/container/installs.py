@@ -3,17 +3,15 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from abcspec.analysis.container.downloads import without_tokens
 from abcspec.analysis.container.requirements import Listed, listed_in, requirement
+from abcspec.analysis.container.state import ContainerState
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Call, Result, Spot
 from abcspec.analysis.shell.words import arguments
 from abcspec.phrases import series
-
-if TYPE_CHECKING:
-    from abcspec.analysis.container.session import Session
 
 _INSTALLED = Result(0)
 _PACKAGING_TOOLS = {"pip", "setuptools", "wheel"}
@@ -65,7 +63,7 @@ _MANAGERS = {
 }
 
 
-def _report(session: "Session", names: Sequence[str], spot: Spot, word: str, chain: tuple[str, ...] = ()) -> None:
+def _report(session: ContainerState, names: Sequence[str], spot: Spot, word: str, chain: tuple[str, ...] = ()) -> None:
     if names := list(dict.fromkeys(names)):
         who = "grading" if session.is_grading else "the build"
         message = f"{who} installs {series(names, 5)} without an exact version"
@@ -74,7 +72,7 @@ def _report(session: "Session", names: Sequence[str], spot: Spot, word: str, cha
 
 
 def _python_packages(
-    session: "Session", call: Call, texts: list[str], files: list[str], constraints: list[str], is_fresh: bool
+    session: ContainerState, call: Call, texts: list[str], files: list[str], constraints: list[str], is_fresh: bool
 ) -> set[str]:
     """Gives the names asked for. `is_fresh`: what is installed already does not count, as when upgrading."""
     listed: list[Listed] = [
@@ -106,7 +104,7 @@ def _python_packages(
     return {r.name for r in (*given, *(entry.requirement for entry in listed if not entry.is_constraint))}
 
 
-def _pip(session: "Session", call: Call) -> Result:
+def _pip(session: ContainerState, call: Call) -> Result:
     given = arguments(call.words[1:], _PIP)
     operands = given.operands
     is_tool = call.program == "pipx" or operands[:1] == ["tool"]
@@ -129,7 +127,7 @@ def _pip(session: "Session", call: Call) -> Result:
     return _INSTALLED
 
 
-def _new_environment(session: "Session", call: Call) -> Result:
+def _new_environment(session: ContainerState, call: Call) -> Result:
     session.image.loose.clear()
     return session.run(call)
 
@@ -138,7 +136,7 @@ def _tool_requirement(text: str) -> str:
     return text if "://" in text else re.sub(r"@(?=\d)", "==", text).partition("@")[0]
 
 
-def uv_run(session: "Session", call: Call, words: list[str], is_tool: bool) -> list[str]:
+def uv_run(session: ContainerState, call: Call, words: list[str], is_tool: bool) -> list[str]:
     """Notes what `uv run` or `uvx` installs, and gives the command that it then starts."""
     given = arguments(words, _PIP, stop=True)
     command = given.operands
@@ -156,7 +154,7 @@ def uv_run(session: "Session", call: Call, words: list[str], is_tool: bool) -> l
     return ["python", *command] if command and (command[0].endswith(".py") or command[0] == "-") else command
 
 
-def _other(session: "Session", call: Call) -> Result:
+def _other(session: ContainerState, call: Call) -> Result:
     manager = _MANAGERS[call.program]
     given = arguments(call.words[1:], manager.valued)
     verb, *names = given.operands[given.operands[:1] == ["global"] :] or [""]
@@ -177,7 +175,7 @@ def _other(session: "Session", call: Call) -> Result:
     return _INSTALLED
 
 
-def _r(session: "Session", call: Call) -> Result:
+def _r(session: ContainerState, call: Call) -> Result:
     for script in arguments(call.words[1:], ("-e",)).values("-e"):
         if not re.search(r"20\d\d-\d\d-\d\d|repos\s*=\s*NULL", script):  # A dated snapshot of CRAN, or a file.
             for listed in re.findall(r"install\.packages\(\s*(c\([^)]*\)|[^,)]*)", script):

@@ -1,13 +1,9 @@
 """Programs that only start another, such as `sudo` and `uv run`."""
 
-from typing import TYPE_CHECKING
-
 from abcspec.analysis.container import installs
+from abcspec.analysis.container.state import ContainerState
 from abcspec.analysis.shell.trace import Call
 from abcspec.analysis.shell.words import arguments
-
-if TYPE_CHECKING:
-    from abcspec.analysis.container.session import Session
 
 # The options that take a value, and how many operands come before the command.
 _LAUNCHERS: dict[str, tuple[tuple[str, ...], int]] = {
@@ -18,7 +14,7 @@ _LAUNCHERS: dict[str, tuple[tuple[str, ...], int]] = {
 _WITH_RUN = {"poetry", "pipenv", "pdm", "hatch", "conda", "mamba", "micromamba", "coverage", "pixi"}
 
 
-def unwrapped(session: "Session", call: Call) -> Call:
+def unwrapped(session: ContainerState, call: Call) -> Call:
     while call.words:
         program, rest = call.program, call.words[1:]
         if program in ("su", "runuser") and (scripts := arguments(rest, ("-c", "-s")).values("-c")):

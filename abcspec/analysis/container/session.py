@@ -8,6 +8,7 @@ from abcspec.analysis.container import downloads, file_commands, git, installs, 
 from abcspec.analysis.container.facts import Inspection
 from abcspec.analysis.container.image import ROOT, File, Hop, Image, Rights
 from abcspec.analysis.container.launchers import unwrapped
+from abcspec.analysis.container.state import ContainerState, Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN, parse
 from abcspec.analysis.shell.trace import DONE, Call, Result, Shell, Spot
 from abcspec.analysis.shell.words import arguments
@@ -26,7 +27,7 @@ _ON_LINUX: dict[tuple[str, ...], Result] = {
     **dict.fromkeys([("uname",), ("uname", "-s")], Result(0, "Linux\n")),
     **dict.fromkeys([("command", "-v", "sw_vers"), ("which", "sw_vers"), ("type", "sw_vers")], Result(1, "")),
 }
-_COMMANDS: dict[str, Callable[["Session", Call], Result]] = (
+_COMMANDS: dict[str, Callable[[ContainerState, Call], Result]] = (
     file_commands.COMMANDS | downloads.COMMANDS | installs.COMMANDS | {"git": git.git}
 )
 
@@ -42,7 +43,7 @@ class Session:
         self.inspection, self.image = inspection, image
         self.user = image.user
         self.doubt = 0
-        self.downloads: list[downloads.Download] = []
+        self.downloads: list[Fetched] = []
         self._steps = self._depth = 0
 
     def shell(self, variables: dict[str, str]) -> Shell:
