@@ -1,20 +1,36 @@
-"""`lint`, `probe` and `audit` as functions. They print nothing, and read no settings."""
+"""`lint`, `probe` and `audit` as functions, and the loading that the commands share. Nothing here prints."""
 
+import functools
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from abcspec.cli import common
+from abcspec.benchmark.find import find_specs, implied_document
+from abcspec.benchmark.harness import harness_document
+from abcspec.benchmark.load import load_benchmark
+from abcspec.checklist.items import ITEMS
 from abcspec.errors import Complaint, InputError
+from abcspec.harnesses.recognise import harness_of
+from abcspec.importers.cores import on_all_cores
+from abcspec.lint.engine import lint
+from abcspec.lint.findings import Finding
+from abcspec.lint.registry import all_rules
+from abcspec.plugged import require_plugins
+from abcspec.render.json_text import json_text
 from abcspec.render.lint_json import finding_json
+from abcspec.spec.document import Document
+from abcspec.spec.load import Names, checked_spec, load_spec
+from abcspec.spec.model import Spec
 
 if TYPE_CHECKING:
     from abcspec.probing.engine import Target
 
 PathLike = str | os.PathLike[str]
+T = TypeVar("T")
+_SPECS_WORTH_A_PROCESS = 12
 
 
 @dataclass(frozen=True)
@@ -27,10 +43,8 @@ class Report:
 
 def run_lint(path: PathLike = ".") -> Report:
     """As `abcspec lint PATH`. Runs none of the benchmark's code."""
-    from abcspec.cli.lint import lint_spec
-
     complaints: list[Complaint] = []
-    findings = [finding for found in common.each_spec([os.fspath(path)], lint_spec, complaints) for finding in found]
+    findings = [finding for found in each_spec([os.fspath(path)], lint_spec, complaints) for finding in found]
     if complaints:
         raise InputError(*complaints)
     return _report(any(finding.fails for finding in findings), {"findings": list(map(finding_json, findings))})
@@ -78,6 +92,50 @@ def run_audit(
     return _report(audited.fails(), audit_json(audited))
 
 
+def _probe_names() -> Collection[str]:
+    from abcspec.probes.registry import PROBES
+
+    return PROBES
+
+
+NAMES: Names = {"rule": all_rules, "probe": _probe_names, "checklist item": lambda: ITEMS}
+
+
+def read_spec(path: Path) -> tuple[Spec, Document]:
+    """A folder stands for the task folders in it, and a harness's task file for a spec that names it."""
+    require_plugins()
+    if not path.is_dir() and harness_of(path):
+        return checked_spec(harness_document(path), NAMES)
+    return checked_spec(implied_document(path), NAMES) if path.is_dir() else load_spec(path, NAMES)
+
+
+def each_spec(
+    arguments: Sequence[str], work: Callable[[Path], T], complaints: list[Complaint], at_once: bool = False
+) -> Iterator[T]:
+    """One bad spec does not hide what is wrong with the others. With `at_once`, `work` may run in other processes."""
+    found: dict[Path, Path] = {}
+    for argument in arguments or ["."]:
+        try:
+            found |= {path.resolve(): path for path in find_specs(argument)}
+        except InputError as error:
+            complaints += error.complaints
+    attempt, paths = functools.partial(_attempt, work), list(found.values())
+    for results, own in on_all_cores(attempt, paths, _SPECS_WORTH_A_PROCESS) if at_once else map(attempt, paths):
+        complaints += own
+        yield from results
+
+
+def _attempt(work: Callable[[Path], T], path: Path) -> tuple[list[T], Sequence[Complaint]]:
+    try:
+        return [work(path)], ()
+    except InputError as error:
+        return [], error.complaints
+
+
+def lint_spec(path: Path) -> list[Finding]:
+    return lint(load_benchmark(*read_spec(path))).findings
+
+
 def _target(path: PathLike, jobs: int | None, root: PathLike | None, **choices: Any) -> "Target":
     from abcspec.benchmark.find import one_spec
     from abcspec.probing.engine import Target
@@ -88,7 +146,7 @@ def _target(path: PathLike, jobs: int | None, root: PathLike | None, **choices: 
     if root is not None and not os.path.isdir(root):
         raise InputError(Complaint("there is no such folder", os.fspath(root)))
     request = Request(jobs=jobs, root=None if root is None else Path(root), **choices)
-    return Target.load(*common.read_spec(one_spec(os.fspath(path), request.root)), request)
+    return Target.load(*read_spec(one_spec(os.fspath(path), request.root)), request)
 
 
 def _names(given: Iterable[str | int]) -> tuple[str, ...]:
@@ -97,4 +155,4 @@ def _names(given: Iterable[str | int]) -> tuple[str, ...]:
 
 def _report(failed: bool, document: dict[str, Any]) -> Report:
     """Through JSON, so that the data holds nothing of abcspec's own types."""
-    return Report(failed, json.loads(common.json_text(document)))
+    return Report(failed, json.loads(json_text(document)))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from timing import ABCSPEC, Cost, Row, Unavailable, in_turns, timed
 
-from abcspec.cli.common import read_spec
+from abcspec.api import read_spec
 from abcspec.probes.registry import PROBES
 from abcspec.probing.engine import Target
 from abcspec.probing.records import SEQUENCES

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import abcspec
+from abcspec.api import NAMES, lint_spec, read_spec
 from abcspec.audit.assessment import read_assessment
 from abcspec.audit.public import publish
-from abcspec.cli.common import NAMES, json_text, read_spec
-from abcspec.cli.lint import lint_spec
 from abcspec.fixes.draft import Draft
 from abcspec.lint.baseline import Baseline
 from abcspec.lint.registry import all_rules
@@ -19,6 +18,7 @@ from abcspec.probing.estimate import Estimate
 from abcspec.probing.request import Request
 from abcspec.probing.saved import read_saved, reused
 from abcspec.render.audit_markdown import audit_markdown
+from abcspec.render.json_text import json_text
 from abcspec.render.lint_text import findings_text
 from abcspec.render.sarif import sarif
 from abcspec.render.stats_json import stats_json

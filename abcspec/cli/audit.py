@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from abcspec import api
 from abcspec.audit.assessment import read_assessment
 from abcspec.audit.engine import Audit, audit
 from abcspec.audit.public import publish
@@ -21,6 +22,7 @@ from abcspec.probing.saved import read_saved, reused, stamped
 from abcspec.render.audit_json import audit_json
 from abcspec.render.audit_text import audit_text, summary_text
 from abcspec.render.comparison_text import comparison_text, scores_text
+from abcspec.render.json_text import json_text
 from abcspec.render.wording import distinct
 
 # Each is the function `audit_NAME` in the module of that name.
@@ -78,7 +80,7 @@ def command(
     complaints: list[Complaint] = []
     paths = tuple(past_checkout(path, choices["root"]) for path in paths)
     subjects = list(
-        common.each_spec(paths, lambda p: read_assessment(p) or load_target(p, Request(**choices)), complaints)
+        api.each_spec(paths, lambda p: read_assessment(p) or load_target(p, Request(**choices)), complaints)
     )
     _stop_unless_whole(complaints, bool(files or saved or formats - {"text", "json"}))
     if len(subjects) > 1 and (lone := [name for name in _FOR_ONE_BENCHMARK if name in formats]):
@@ -122,7 +124,7 @@ def _rendered(name: str, audits: Sequence[Audit], show_answers: bool, complaints
     if name == "json":
         documents = [audit_json(one) for one in audits]
         is_single = len(documents) == 1 and not complaints
-        return common.json_text(documents[0] if is_single else {"benchmarks": documents}, complaints) + "\n"
+        return json_text(documents[0] if is_single else {"benchmarks": documents}, complaints) + "\n"
     if name == "text":
         parts = [*map(audit_text, audits), *([comparison_text(audits)] if len(audits) > 1 else [])]
         return "\n\n".join("\n".join(lines) for lines in parts) + "\n"

@@ -7,6 +7,7 @@ from typing import NoReturn
 import click
 from click.core import ParameterSource
 
+from abcspec import api
 from abcspec.benchmark.load import load_benchmark
 from abcspec.cli import common
 from abcspec.cli.completion import complete_path, complete_rules
@@ -82,7 +83,7 @@ def command(
         return findings_of(path)
 
     complaints: list[Complaint] = []
-    linted = dict(common.each_spec(paths, fixed_first if fix else findings_of, complaints, at_once=not fix))
+    linted = dict(api.each_spec(paths, fixed_first if fix else findings_of, complaints, at_once=not fix))
     per_spec, known = [choose(findings) for findings in linted.values()], None
     if baseline:
         from abcspec.lint.baseline import Baseline
@@ -107,19 +108,15 @@ def _is_typed(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
 
 
-def lint_spec(path: Path) -> list[Finding]:
-    return lint(load_benchmark(*common.read_spec(path))).findings
-
-
 def _findings_of(path: Path) -> tuple[Path, list[Finding]]:
-    return path, lint_spec(path)
+    return path, api.lint_spec(path)
 
 
 def _shared_findings_of(show_answers: bool, path: Path) -> tuple[Path, list[Finding]]:
     from abcspec.audit.masking import Mask
     from abcspec.audit.shared_findings import shared_findings
 
-    benchmark = load_benchmark(*common.read_spec(path))
+    benchmark = load_benchmark(*api.read_spec(path))
     return path, shared_findings(lint(benchmark).findings, Mask(benchmark, show_answers))
 
 
@@ -132,7 +129,7 @@ def _fix(path: Path, choose: Callable[[list[Finding]], list[Finding]]) -> None:
     from abcspec.fixes.on_disk import FixedFile
 
     if _is_spec(path):
-        file = FixedFile(path, common.NAMES, choose)
+        file = FixedFile(path, api.NAMES, choose)
         file.write()
         for title in file.titles:
             click.echo(f"fixed {printable(shown(path))}: {one_line(title)}", err=True)
@@ -145,9 +142,9 @@ def _print_diffs(paths: Sequence[str], choose: Callable[[list[Finding]], list[Fi
     changes = False
 
     def fixed(path: Path) -> FixedFile | None:
-        return FixedFile(path, common.NAMES, choose) if _is_spec(path) else None
+        return FixedFile(path, api.NAMES, choose) if _is_spec(path) else None
 
-    for file in filter(None, common.each_spec(paths, fixed, complaints)):
+    for file in filter(None, api.each_spec(paths, fixed, complaints)):
         click.echo(file.diff().encode(errors="surrogateescape"), nl=False)
         changes |= bool(file.titles)
         complaints += file.draft.complaints

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from abcspec.cli import common
+from abcspec import api
 from abcspec.cli.settings import read_settings
 from abcspec.lint.findings import Finding
 from abcspec.lint.registry import expand_names
@@ -18,7 +18,7 @@ def command() -> None:
     """
     from abcspec.lsp.server import SpecServer
 
-    server = SpecServer(common.NAMES, _as_lint_would)
+    server = SpecServer(api.NAMES, _as_lint_would)
     gc.freeze()
     server.start_io()
 

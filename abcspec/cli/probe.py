@@ -16,6 +16,7 @@ from abcspec.probing.estimate import Estimate
 from abcspec.probing.request import Request
 from abcspec.probing.saved import stamped
 from abcspec.probing.shards import merge
+from abcspec.render.json_text import json_text
 from abcspec.render.junit import junit
 from abcspec.render.probe_json import plans_json, report_json
 from abcspec.render.probe_text import plan_text, probe_tally, report_text
@@ -113,7 +114,7 @@ def command(
         else:
             report = stamped(target, probe_with_progress) if is_saved else probe_with_progress(target)
         if output:
-            outputs.write(output, common.json_text(report_json(report)) + "\n")
+            outputs.write(output, json_text(report_json(report)) + "\n")
         if output_format == "json":
             common.print_json(report_json(report))
         elif output_format == "junit":

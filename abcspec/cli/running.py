@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from abcspec.cli import common
+from abcspec import api
 from abcspec.phrases import printable
 from abcspec.probing.engine import Target, run_probes
 from abcspec.probing.request import DEFAULT_MAX_CALLS, Request
@@ -79,7 +79,7 @@ def load_target(path: Path, request: Request) -> Target:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    return Target.load(*common.read_spec(path), request)
+    return Target.load(*api.read_spec(path), request)
 
 
 def probe_with_progress(target: Target) -> ProbeReport:

@@ -1,5 +1,6 @@
 import click
 
+from abcspec import api
 from abcspec.cli import common
 from abcspec.render.terminal import bold, dim, wrapped
 from abcspec.resources import shipped_specs
@@ -15,7 +16,7 @@ def command(output_format: str) -> None:
     A name works as the PATH of any command, and after `init --from`.
     """
     paths = dict(sorted(shipped_specs().items(), key=lambda pair: pair[1].parent.parent.name == "examples"))
-    specs = {name: common.read_spec(path)[0] for name, path in paths.items()}
+    specs = {name: api.read_spec(path)[0] for name, path in paths.items()}
     if output_format == "json":
         entries = [
             {"name": name, "description": spec.description, "grader_types": _types(spec), "path": str(paths[name])}

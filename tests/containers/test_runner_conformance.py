@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from abcspec.cli.common import read_spec
+from abcspec.api import read_spec
 from abcspec.probing.engine import Target
 from abcspec.probing.request import Request
 from abcspec.runners.choose import runner_factory

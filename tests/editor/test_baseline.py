@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from abcspec.cli.common import NAMES
+from abcspec.api import NAMES
 from abcspec.fixes.draft import Draft
 from abcspec.lint.baseline import Baseline
 from abcspec.lint.rule import Site

@@ -9,7 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from abcspec.cli.common import NAMES
+from abcspec.api import NAMES
 from abcspec.fixes.draft import Draft
 from abcspec.lint.registry import all_rules
 from abcspec.render.sarif import sarif

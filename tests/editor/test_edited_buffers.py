@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from abcspec.cli.common import NAMES
+from abcspec.api import NAMES
 from abcspec.errors import InputError
 from abcspec.fixes.draft import Draft
 from abcspec.fixes.outline import Outline

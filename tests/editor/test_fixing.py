@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from abcspec.cli.common import NAMES
+from abcspec.api import NAMES
 from abcspec.fixes.draft import Draft
 from abcspec.fixes.outline import Outline
 from abcspec.fixes.splices import spliced

@@ -8,8 +8,8 @@ from graders import benchmark
 from hypothesis import given
 from hypothesis import strategies as st
 
+from abcspec.api import read_spec
 from abcspec.benchmark.load import load_benchmark
-from abcspec.cli.common import read_spec
 from abcspec.probes.probe import Scope, Skip, Subject
 from abcspec.probes.registry import PROBES
 

@@ -17,8 +17,8 @@ from graders import WORDS
 from stand_in import serving
 from trial_kit import scores, trial
 
+from abcspec.api import read_spec
 from abcspec.benchmark.load import load_benchmark
-from abcspec.cli.common import read_spec
 from abcspec.probing.meter import Meter
 from abcspec.runners.chat import ChatRunner
 from abcspec.runners.host import Host

@@ -7,8 +7,8 @@ import pytest
 from graders import benchmark
 from stand_in import serving
 
+from abcspec.api import read_spec
 from abcspec.benchmark.load import load_benchmark
-from abcspec.cli.common import read_spec
 from abcspec.probes.probe import Scope, Skip, Subject
 from abcspec.probes.registry import PROBES
 from abcspec.probes.writes.gate import language_of

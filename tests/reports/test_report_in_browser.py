@@ -5,10 +5,10 @@ import pytest
 from conftest import REPOSITORY
 from report_samples import hostile
 
+from abcspec.api import read_spec
 from abcspec.audit.engine import audit
 from abcspec.audit.public import publish
 from abcspec.benchmark.load import load_benchmark
-from abcspec.cli.common import read_spec
 from abcspec.probing.results import GraderRun, ProbeReport, ProbeResult, Witness
 from abcspec.render.audit_html import audit_html
 

@@ -1,0 +1,14 @@
+"""The frame of every JSON document: its format's version, and any errors."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from abcspec.errors import Complaint
+from abcspec.render.lint_json import complaint_json
+from abcspec.spec.formats import JSON_VERSION
+
+
+def json_text(document: dict[str, Any], complaints: Sequence[Complaint] = ()) -> str:
+    errors = {"errors": [complaint_json(complaint) for complaint in complaints]} if complaints else {}
+    return json.dumps({"version": JSON_VERSION, **document, **errors}, indent=2, allow_nan=False)
