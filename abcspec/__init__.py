@@ -10,8 +10,8 @@ __version__ = "0.2.0"
 __all__ = ["InputError", "Report", "run_audit", "run_lint", "run_probe"]
 
 if TYPE_CHECKING:
+    from abcspec._util.errors import InputError
     from abcspec.api import Report, run_audit, run_lint, run_probe
-    from abcspec.errors import InputError
 else:
 
     def __getattr__(name: str) -> Any:
@@ -20,7 +20,7 @@ else:
             raise AttributeError(f"module 'abcspec' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module("abcspec.errors" if name == "InputError" else "abcspec.api"), name)
+        return getattr(import_module("abcspec._util.errors" if name == "InputError" else "abcspec.api"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -8,25 +8,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from abcspec._util.cores import on_all_cores
+from abcspec._util.errors import Complaint, InputError
 from abcspec.benchmark.find import find_specs, implied_document
 from abcspec.benchmark.harness import harness_document
 from abcspec.benchmark.load import load_benchmark
+from abcspec.benchmark.plugins import require_plugins
 from abcspec.checklist.items import ITEMS
-from abcspec.errors import Complaint, InputError
-from abcspec.harnesses.recognise import harness_of
-from abcspec.importers.cores import on_all_cores
+from abcspec.importers.harness_files.recognise import harness_of
 from abcspec.lint.engine import lint
 from abcspec.lint.findings import Finding
 from abcspec.lint.registry import all_rules
-from abcspec.plugged import require_plugins
 from abcspec.render.json_text import json_text
-from abcspec.render.lint_json import finding_json
+from abcspec.render.lint.json import finding_json
 from abcspec.spec.document import Document
 from abcspec.spec.load import Names, checked_spec, load_spec
 from abcspec.spec.model import Spec
 
 if TYPE_CHECKING:
-    from abcspec.probing.engine import Target
+    from abcspec.engine.run import Target
 
 PathLike = str | os.PathLike[str]
 T = TypeVar("T")
@@ -60,9 +60,9 @@ def run_probe(
     reuse: bool = False,
 ) -> Report:
     """As `abcspec probe PATH`. Runs the benchmark's code."""
-    from abcspec.probing.engine import run_probes
-    from abcspec.probing.saved import stamped
-    from abcspec.render.probe_json import report_json
+    from abcspec.engine.run import run_probes
+    from abcspec.engine.saved import stamped
+    from abcspec.render.probe.json import report_json
 
     target = _target(path, jobs, root, reuse=reuse, probes=_names(probes), tasks=_names(tasks))
     if not target.benchmark.suites:
@@ -83,9 +83,9 @@ def run_audit(
 ) -> Report:
     """As `abcspec audit PATH`, for one benchmark. Runs the benchmark's code."""
     from abcspec.audit.engine import audit
-    from abcspec.probing.engine import run_probes
-    from abcspec.probing.saved import stamped
-    from abcspec.render.audit_json import audit_json
+    from abcspec.engine.run import run_probes
+    from abcspec.engine.saved import stamped
+    from abcspec.render.audit.json import audit_json
 
     target = _target(path, jobs, root, reuse=reuse)
     audited = audit(target.benchmark, stamped(target, run_probes) if probe else None)
@@ -138,8 +138,8 @@ def lint_spec(path: Path) -> list[Finding]:
 
 def _target(path: PathLike, jobs: int | None, root: PathLike | None, **choices: Any) -> "Target":
     from abcspec.benchmark.find import one_spec
-    from abcspec.probing.engine import Target
-    from abcspec.probing.request import Request
+    from abcspec.engine.request import Request
+    from abcspec.engine.run import Target
 
     if jobs is not None and jobs < 1:
         raise InputError("`jobs` must be 1 or more")

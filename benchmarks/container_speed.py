@@ -14,10 +14,10 @@ from pathlib import Path
 from timing import ABCSPEC, Cost, Row, Unavailable, in_turns, timed
 
 from abcspec.api import read_spec
+from abcspec.engine.records import SEQUENCES
+from abcspec.engine.request import Request
+from abcspec.engine.run import Target
 from abcspec.probes.registry import PROBES
-from abcspec.probing.engine import Target
-from abcspec.probing.records import SEQUENCES
-from abcspec.probing.request import Request
 
 TASKS = 8
 FILES = {

@@ -14,7 +14,7 @@ from typing import Any
 
 from timing import ABCSPEC, Command, Cost, Row, timed
 
-from abcspec.resources import shipped_specs
+from abcspec._util.resources import shipped_specs
 
 LINES = 300
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from timing import ABCSPEC, Command, Cost, Row, in_turns, peer, timed
 
-from abcspec.resources import shipped_specs
+from abcspec._util.resources import shipped_specs
 
 _SPEC = """abcspec: 1
 name: sums

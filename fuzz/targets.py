@@ -10,20 +10,20 @@ import abcspec
 from abcspec.api import NAMES, lint_spec, read_spec
 from abcspec.audit.assessment import read_assessment
 from abcspec.audit.public import publish
-from abcspec.fixes.draft import Draft
+from abcspec.engine.estimate import Estimate
+from abcspec.engine.request import Request
+from abcspec.engine.run import Target
+from abcspec.engine.saved import read_saved, reused
 from abcspec.lint.baseline import Baseline
+from abcspec.lint.fixes.draft import Draft
 from abcspec.lint.registry import all_rules
-from abcspec.probing.engine import Target
-from abcspec.probing.estimate import Estimate
-from abcspec.probing.request import Request
-from abcspec.probing.saved import read_saved, reused
-from abcspec.render.audit_markdown import audit_markdown
+from abcspec.render.audit.markdown import audit_markdown
 from abcspec.render.json_text import json_text
-from abcspec.render.lint_text import findings_text
-from abcspec.render.sarif import sarif
-from abcspec.render.stats_json import stats_json
-from abcspec.results.reports import read_scores
-from abcspec.results.trivial import read_probes
+from abcspec.render.lint.sarif import sarif
+from abcspec.render.lint.text import findings_text
+from abcspec.render.stats.json import stats_json
+from abcspec.runs.reports import read_scores
+from abcspec.runs.trivial import read_probes
 from abcspec.spec.files import decode
 
 TASK_FOLDERS = Path(__file__).resolve().parent.parent / "tests" / "folders" / "tasks"

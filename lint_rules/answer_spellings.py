@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from abcspec.analysis.guessing import answered_tasks
-from abcspec.answers.numbers import quantity
-from abcspec.answers.spelling import as_date
+from abcspec.benchmark.answers.numbers import quantity
+from abcspec.benchmark.answers.spelling import as_date
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import NOTE, Outcome, Problem, rule
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from abcspec.analysis.guessing import FEWEST_TASKS_TO_JUDGE, chance_level, common_answers, dominant_answer
-from abcspec.answers.spelling import normal
+from abcspec.benchmark.answers.spelling import normal
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import NOTE, WARNING, Outcome, Problem, Support, rule
 from abcspec.spec.params import AnswerParams

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
+from abcspec._util.phrases import series
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import WARNING, Outcome, Problem, rule
-from abcspec.phrases import series
 
 
 @rule("live-dependency", items=["T.6"], severity=WARNING)

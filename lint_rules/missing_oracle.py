@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
+from abcspec._util.phrases import count
 from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.lint.inspected import inspected
 from abcspec.lint.rule import WARNING, Outcome, Problem, Support, claim, rule
-from abcspec.phrases import count
 from abcspec.spec.tasks import Oracle
 
 

@@ -2,10 +2,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from abcspec._util.phrases import series
 from abcspec.benchmark.model import Benchmark
 from abcspec.benchmark.records import TASK_FILE_LIMIT
 from abcspec.lint.rule import WARNING, Outcome, Problem, Support, claim, rule
-from abcspec.phrases import series
 from abcspec.spec.files import read_text, shown
 
 

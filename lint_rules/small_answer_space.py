@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
+from abcspec._util.phrases import count
 from abcspec.analysis.guessing import FEWEST_TASKS_TO_JUDGE, common_answers
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import NOTE, WARNING, Outcome, Problem, rule
-from abcspec.phrases import count
 
 _FEW_ANSWERS = 10
 

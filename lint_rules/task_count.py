@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
+from abcspec._util.phrases import count
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import WARNING, Outcome, Problem, rule
-from abcspec.phrases import count
 
 
 @rule("task-count", items=["T.7"], severity=WARNING)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from abcspec.analysis.guessing import FEWEST_TASKS_TO_JUDGE, answered_tasks, dominant_answer
-from abcspec.answers.spelling import normal
+from abcspec.benchmark.answers.spelling import normal
 from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.lint.rule import ERROR, Outcome, Problem, Support, rule
 

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
+from abcspec._util.phrases import series
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import WARNING, Outcome, Problem, claim, rule
-from abcspec.phrases import series
 from abcspec.spec.params import FuzzParams, Variation
 
 _VARIATIONS: tuple[Variation, ...] = ("type", "shape", "layout", "range")

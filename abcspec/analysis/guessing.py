@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from abcspec.answers.chance import beats_chance
-from abcspec.answers.spelling import normal
+from abcspec.benchmark.answers.chance import beats_chance
+from abcspec.benchmark.answers.spelling import normal
 from abcspec.benchmark.model import Suite, Task
 
 FEWEST_TASKS_TO_JUDGE = 10

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from abcspec.answers.key import Key
+from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.model import Benchmark, Task, TaskSet
 from abcspec.spec.params import Params
 

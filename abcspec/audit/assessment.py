@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import suggest
 from abcspec.audit.engine import Audit
 from abcspec.benchmark.load import load_benchmark
 from abcspec.checklist.items import ITEMS, Item
 from abcspec.checklist.scorecard import Scorecard, Verdict
-from abcspec.errors import Complaint, InputError
-from abcspec.harnesses.recognise import harness_of
-from abcspec.phrases import suggest
+from abcspec.importers.harness_files.recognise import harness_of
 from abcspec.spec.document import Document
 from abcspec.spec.fields import as_written
 from abcspec.spec.model import Spec, Upstream

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from abcspec.audit.evidence import coverage, probe_observations
 from abcspec.benchmark.model import Benchmark
 from abcspec.checklist.scorecard import Observation, Scorecard, score
+from abcspec.engine.results import ProbeReport
 from abcspec.lint.engine import lint
 from abcspec.lint.findings import Finding
-from abcspec.probing.results import ProbeReport
 from abcspec.spec.files import shown
 from abcspec.spec.sources import source_of
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from abcspec._util.phrases import count
 from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.checklist.items import applies
 from abcspec.checklist.scorecard import Evidence, Observation
-from abcspec.phrases import count
+from abcspec.engine.results import ProbeReport, ProbeResult
 from abcspec.probes.registry import PROBES
 from abcspec.probes.state import repeat
-from abcspec.probing.results import ProbeReport, ProbeResult
 
 
 def probe_observations(benchmark: Benchmark, report: ProbeReport) -> Iterator[Observation]:

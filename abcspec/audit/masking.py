@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from abcspec._util.cores import on_all_cores
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import MASK, printable, redact
 from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.benchmark.select import as_text
-from abcspec.errors import InputError
-from abcspec.importers.cores import on_all_cores
-from abcspec.importers.folder import TaskFolder
-from abcspec.phrases import MASK, printable, redact
+from abcspec.importers.task_folders.folder import TaskFolder
 
 if TYPE_CHECKING:
-    from abcspec.probing.results import Witness
+    from abcspec.engine.results import Witness
 
 # Masking "1" or "no" in a sentence would garble it, and the gap would give the word away.
 _SHORTEST_IN_PROSE = 4

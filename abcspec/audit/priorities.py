@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from abcspec._util.phrases import count, series
 from abcspec.audit.public import PublicAudit
+from abcspec.engine.results import ProbeReport, ProbeResult
 from abcspec.lint.findings import Finding
-from abcspec.phrases import count, series
+from abcspec.probes.folders.versions import versions
 from abcspec.probes.registry import PROBES
-from abcspec.probes.versions import versions
-from abcspec.probing.results import ProbeReport, ProbeResult
 
 
 class _Urgency(IntEnum):

@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from abcspec._util.phrases import MASK, one_line, printable, shorten
 from abcspec.audit.engine import Audit
 from abcspec.audit.masking import Mask
 from abcspec.audit.shared_findings import shared_findings
 from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.checklist.scorecard import Scorecard, Verdict
+from abcspec.engine.results import ProbeReport, ProbeResult, Witness
 from abcspec.lint.findings import Finding
-from abcspec.phrases import MASK, one_line, printable, shorten
 from abcspec.probes.authors import cases
-from abcspec.probes.hedging import negation
-from abcspec.probes.near_miss import near_miss
 from abcspec.probes.nothing import do_nothing
-from abcspec.probes.spellings import padded
-from abcspec.probing.results import ProbeReport, ProbeResult, Witness
+from abcspec.probes.text.hedging import negation
+from abcspec.probes.text.near_miss import near_miss
+from abcspec.probes.text.spellings import padded
 from abcspec.spec.sources import source_of
 
 if TYPE_CHECKING:

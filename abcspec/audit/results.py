@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import count, series
 from abcspec.audit.masking import Mask
 from abcspec.benchmark.model import Benchmark
 from abcspec.checklist.scorecard import Evidence, Observation
-from abcspec.errors import InputError
-from abcspec.phrases import count, series
-from abcspec.probing.results import ProbeReport
-from abcspec.results.of_spec import SpecResults, in_spec_terms, spec_results
-from abcspec.results.scaling import ScalingReport, scaling_report
-from abcspec.results.scores import ScoresReport, Standings, scores_report
-from abcspec.results.trivial import TRIVIAL_PROBES, ProbeOutcome, trivial_tasks
+from abcspec.engine.results import ProbeReport
+from abcspec.runs.of_spec import SpecResults, in_spec_terms, spec_results
+from abcspec.runs.scaling import ScalingReport, scaling_report
+from abcspec.runs.scores import ScoresReport, Standings, scores_report
+from abcspec.runs.trivial import TRIVIAL_PROBES, ProbeOutcome, trivial_tasks
 from abcspec.spec.files import shown
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
+from abcspec._util.phrases import one_line
 from abcspec.audit.masking import Mask
 from abcspec.lint.findings import Finding
 from abcspec.lint.identity import fingerprint
-from abcspec.phrases import one_line
 
 
 def shared_findings(findings: Iterable[Finding], mask: Mask) -> list[Finding]:

@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from abcspec.errors import InputError
-from abcspec.harnesses.find import tasks_in, tasks_under
-from abcspec.harnesses.recognise import harness_of, split_task
-from abcspec.importers.search import CONFIG_FILES, Found, search
-from abcspec.phrases import series, suggest
-from abcspec.resources import SPEC_FILE, shipped_specs
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import series, suggest
+from abcspec._util.resources import SPEC_FILE, shipped_specs
+from abcspec.importers.harness_files.find import tasks_in, tasks_under
+from abcspec.importers.harness_files.recognise import harness_of, split_task
+from abcspec.importers.task_folders.search import CONFIG_FILES, Found, search
 from abcspec.spec.document import Document
 from abcspec.spec.files import matching_folders, shown
 from abcspec.spec.model import FORMAT_VERSION

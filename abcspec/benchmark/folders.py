@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from abcspec._util.errors import InputError
 from abcspec.benchmark.records import Entry
-from abcspec.errors import InputError
-from abcspec.importers.search import Found, Unread, read_folders
+from abcspec.importers.task_folders.search import Found, Unread, read_folders
 from abcspec.spec.graders import Code, Grader
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from abcspec._util.errors import Complaint, InputError
 from abcspec.benchmark.records import Entry, read_entries
-from abcspec.errors import Complaint, InputError
-from abcspec.harnesses.model import Imported, Origin, Row
-from abcspec.harnesses.recognise import SUPPORTED, harness_of, split_task
-from abcspec.importers.folder import Build
+from abcspec.importers.harness_files.model import Imported, Origin, Row
+from abcspec.importers.harness_files.recognise import SUPPORTED, harness_of, split_task
+from abcspec.importers.task_folders.folder import Build
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.files import shown
 from abcspec.spec.graders import Grader
@@ -40,15 +40,15 @@ def read_harness(path: Path) -> Imported:
     """Runs no code."""
     harness, (file, name) = harness_of(path), split_task(path)
     if harness == "inspect":
-        from abcspec.harnesses.inspect_task import read_inspect_task
+        from abcspec.importers.harness_files.inspect_task import read_inspect_task
 
         return read_inspect_task(file, name)
     if harness == "lm-eval":
-        from abcspec.harnesses.lm_eval_task import read_lm_eval_task
+        from abcspec.importers.harness_files.lm_eval_task import read_lm_eval_task
 
         return read_lm_eval_task(file)
     if harness == "swe-bench":
-        from abcspec.harnesses.swe_bench import COLUMNS, read_instances
+        from abcspec.importers.harness_files.swe_bench import COLUMNS, read_instances
 
         return read_instances(file, [Row(entry.record, entry.line) for entry in read_entries(file, None, COLUMNS)])
     raise InputError(Complaint(f"is no harness's task file; {SUPPORTED}", shown(file)))
@@ -56,7 +56,7 @@ def read_harness(path: Path) -> Imported:
 
 def harness_tasks(path: Path, folder: Path) -> dict[str, Any]:
     """The `tasks` of a spec in that folder."""
-    from abcspec.harnesses.find import own_interpreter
+    from abcspec.importers.harness_files.find import own_interpreter
 
     python = own_interpreter(path)
     is_inside = python and python.is_relative_to(os.path.abspath(folder))
@@ -84,7 +84,7 @@ def adopt(spec: Spec, document: Document, imported: Imported) -> Adopted:
     for run in (grader.run for grader in spec.graders if grader.run and grader.run.scorer):
         run.python, run.interpreter = f"{imported.adapter}:grade", run.interpreter or spec.tasks.interpreter
     if "environments" not in spec.model_fields_set and (imported.sandboxes or imported.copies):
-        from abcspec.harnesses.sandboxes import containers
+        from abcspec.importers.harness_files.sandboxes import containers
 
         for index, (environment, origins, build) in enumerate(containers(imported, document.path.parent)):
             environment.place(("environments", index))

@@ -5,6 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Protocol
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import count
 from abcspec.benchmark.find import undescribed
 from abcspec.benchmark.folders import folder_entries, own_tests
 from abcspec.benchmark.harness import Adopted, adopt, read_harness
@@ -12,9 +14,7 @@ from abcspec.benchmark.model import Benchmark, Suite, Task, TaskSet
 from abcspec.benchmark.records import Entry, as_records, read_entries
 from abcspec.benchmark.select import as_text, field_name, is_true, select
 from abcspec.benchmark.selectors import idle_selectors, selectors_in
-from abcspec.errors import Complaint, InputError
-from abcspec.importers.search import Found, Unread, search
-from abcspec.phrases import count
+from abcspec.importers.task_folders.search import Found, Unread, search
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.fields import as_written
 from abcspec.spec.files import matching_files, matching_folders, shown

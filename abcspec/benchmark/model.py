@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from abcspec.answers.key import Key
+from abcspec._util.resources import SPEC_FILE
+from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.harness import Adopted
 from abcspec.benchmark.select import Record, as_text, fill, per_task, select
 from abcspec.benchmark.strict_json import read_json
-from abcspec.importers.folder import TaskFolder
-from abcspec.importers.search import Unread
-from abcspec.resources import SPEC_FILE
+from abcspec.importers.task_folders.folder import TaskFolder
+from abcspec.importers.task_folders.search import Unread
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.files import MIB, read_text
 from abcspec.spec.graders import Grader

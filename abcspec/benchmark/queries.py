@@ -8,8 +8,8 @@ from typing import Any
 import jmespath
 from jmespath.functions import Functions
 
-from abcspec.errors import InputError
-from abcspec.phrases import shorten
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import shorten
 
 _MOST_COPIES = 10_000
 _IN_TURN = {"pipe", "subexpression", "index_expression", "projection", "value_projection", "filter_projection"}

@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import quote, series
 from abcspec.benchmark.select import Record, select
 from abcspec.benchmark.strict_json import TASK_DECODER, json_values
-from abcspec.errors import InputError
-from abcspec.importers.folder import TaskFolder
-from abcspec.phrases import quote, series
+from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.spec.document import DATA_LIMITS, Document
 from abcspec.spec.files import KIB, MIB, format_suffix, read_bytes, read_text, read_unpacked, refusal, within_memory
 

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import Any, NoReturn
 
-from abcspec.phrases import quote, shorten
+from abcspec._util.phrases import quote, shorten
 
 SECONDS_TO_SPARE = 2
 _SECONDS_PER_VALUE = 0.0005

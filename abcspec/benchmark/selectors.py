@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import suggest
 from abcspec.benchmark.model import Suite, Task, TaskSet
 from abcspec.benchmark.select import field_name, select
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import suggest
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.fields import FromTask, Node
 from abcspec.spec.load import dotted

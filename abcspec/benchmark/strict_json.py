@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import shorten
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import shorten
 from abcspec.spec.document import WrittenFloat
 from abcspec.spec.files import refusal, shown, stray_text, within_memory
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from abcspec._util.phrases import quote
 from abcspec.benchmark.table_layout import MOST_COLUMNS, Layout, Line, filled
-from abcspec.phrases import quote
 from abcspec.spec.files import MIB, lines_of, refusal
 
 LONGEST_CELL = 32 * MIB

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from abcspec._util.phrases import series, shorten
 from abcspec.benchmark.table_cells import LONGEST_CELL, table_lines
 from abcspec.benchmark.table_layout import find_layout, folded
-from abcspec.phrases import series, shorten
 from abcspec.spec.files import check_utf8, refusal, stray_text
 
 _TOTALS = {"total", "totals", "grand total"}

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from abcspec._util.phrases import series
 from abcspec.checklist.items import ITEMS, SECTIONS, Item
-from abcspec.phrases import series
 from abcspec.spec.document import Pointer
 
 Evidence = Literal["declared", "inspected", "probed"]

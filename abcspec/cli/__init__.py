@@ -32,7 +32,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from abcspec.phrases import suggest
+            from abcspec._util.phrases import suggest
 
             ctx.fail(f"no command is named `{args[0]}`{suggest(args[0], _COMMANDS)}")
         return super().resolve_command(ctx, args)

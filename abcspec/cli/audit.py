@@ -7,25 +7,25 @@ from typing import Any
 import click
 
 from abcspec import api
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import printable, series
 from abcspec.audit.assessment import read_assessment
 from abcspec.audit.engine import Audit, audit
 from abcspec.audit.public import publish
 from abcspec.benchmark.find import past_checkout
 from abcspec.cli import common, outputs
 from abcspec.cli.running import load_target, probe_with_progress, run_options
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import printable, series
-from abcspec.probing.engine import Target
-from abcspec.probing.request import Request
-from abcspec.probing.results import ProbeReport
-from abcspec.probing.saved import read_saved, reused, stamped
-from abcspec.render.audit_json import audit_json
-from abcspec.render.audit_text import audit_text, summary_text
-from abcspec.render.comparison_text import comparison_text, scores_text
+from abcspec.engine.request import Request
+from abcspec.engine.results import ProbeReport
+from abcspec.engine.run import Target
+from abcspec.engine.saved import read_saved, reused, stamped
+from abcspec.render.audit.comparison_text import comparison_text, scores_text
+from abcspec.render.audit.json import audit_json
+from abcspec.render.audit.text import audit_text, summary_text
 from abcspec.render.json_text import json_text
 from abcspec.render.wording import distinct
 
-# Each is the function `audit_NAME` in the module of that name.
+# Each is the function `audit_NAME` in the module `render.audit.NAME`.
 _SHARED_FORMATS = ("html", "markdown", "latex", "badge", "assessment")
 _FOR_ONE_BENCHMARK = ("badge", "assessment")
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -130,5 +130,5 @@ def _rendered(name: str, audits: Sequence[Audit], show_answers: bool, complaints
         return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
     public = [publish(one, show_answers) for one in audits]
     public = [replace(one, name=own) for one, own in zip(public, distinct([p.name for p in public]), strict=True)]
-    text: str = getattr(importlib.import_module(f"abcspec.render.audit_{name}"), f"audit_{name}")(public)
+    text: str = getattr(importlib.import_module(f"abcspec.render.audit.{name}"), f"audit_{name}")(public)
     return text

@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 
 import click
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import printable
 from abcspec.cli.settings import raise_if_bad_settings
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import printable
 from abcspec.render.json_text import json_text
 from abcspec.render.sharing import shared_complaint
 from abcspec.render.terminal import coloured

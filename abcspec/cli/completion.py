@@ -5,9 +5,9 @@ import glob
 import click
 from click.shell_completion import CompletionItem
 
+from abcspec._util.resources import shipped_specs
 from abcspec.checklist.items import ITEMS
 from abcspec.lint.registry import all_rules
-from abcspec.resources import shipped_specs
 
 
 def complete_path(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:

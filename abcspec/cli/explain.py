@@ -1,13 +1,13 @@
 import click
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import suggest
+from abcspec.benchmark.plugins import require_plugins
 from abcspec.checklist.items import ITEMS, items_under
 from abcspec.cli import common
-from abcspec.errors import InputError
 from abcspec.lint.registry import all_rules
-from abcspec.phrases import suggest
-from abcspec.plugged import require_plugins
 from abcspec.probes.registry import PROBES
-from abcspec.render.pages import index_page, item_page, probe_page, rule_page
+from abcspec.render.explain import index_page, item_page, probe_page, rule_page
 
 
 @click.command("explain")

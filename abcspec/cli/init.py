@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import one_line, series, suggest
+from abcspec._util.resources import SPEC_FILE, shipped_specs
 from abcspec.cli import common
-from abcspec.errors import Complaint, InputError
-from abcspec.harnesses.recognise import harness_of, split_task
-from abcspec.phrases import one_line, series, suggest
-from abcspec.resources import SPEC_FILE, shipped_specs
-from abcspec.starter.engine import draft_spec
-from abcspec.starter.text import spec_text
+from abcspec.importers.harness_files.recognise import harness_of, split_task
+from abcspec.init.engine import draft_spec
+from abcspec.init.text import spec_text
 
 
 @click.command("init")
@@ -37,7 +37,7 @@ def command(given: Path, like: str | None, load: bool, interpreter: str | None) 
         raise InputError(Complaint("already exists, and `init` never overwrites; move it away first", str(path)))
     draft = draft_spec(folder, shipped[like.lower()] if like else None, task_file)
     if load:
-        from abcspec.starter.loading import load_graders
+        from abcspec.init.loading import load_graders
 
         load_graders(draft, interpreter)
     data = spec_text(draft).encode()

@@ -8,19 +8,19 @@ import click
 from click.core import ParameterSource
 
 from abcspec import api
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import count, one_line, printable
+from abcspec._util.resources import shipped_specs
 from abcspec.benchmark.load import load_benchmark
 from abcspec.cli import common
 from abcspec.cli.completion import complete_path, complete_rules
-from abcspec.errors import Complaint, InputError
-from abcspec.harnesses.recognise import harness_of
+from abcspec.importers.harness_files.recognise import harness_of
 from abcspec.lint.engine import lint
 from abcspec.lint.findings import Finding
 from abcspec.lint.registry import expand_names
-from abcspec.phrases import count, one_line, printable
-from abcspec.render.lint_json import finding_json
-from abcspec.render.lint_text import findings_text, tally
+from abcspec.render.lint.json import finding_json
+from abcspec.render.lint.text import findings_text, tally
 from abcspec.render.sharing import shared_complaint
-from abcspec.resources import shipped_specs
 from abcspec.spec.files import shown
 
 _SHARED_FORMATS = ("sarif", "github")
@@ -126,7 +126,7 @@ def _is_spec(path: Path) -> bool:
 
 
 def _fix(path: Path, choose: Callable[[list[Finding]], list[Finding]]) -> None:
-    from abcspec.fixes.on_disk import FixedFile
+    from abcspec.lint.fixes.on_disk import FixedFile
 
     if _is_spec(path):
         file = FixedFile(path, api.NAMES, choose)
@@ -136,7 +136,7 @@ def _fix(path: Path, choose: Callable[[list[Finding]], list[Finding]]) -> None:
 
 
 def _print_diffs(paths: Sequence[str], choose: Callable[[list[Finding]], list[Finding]], exit_zero: bool) -> NoReturn:
-    from abcspec.fixes.on_disk import FixedFile
+    from abcspec.lint.fixes.on_disk import FixedFile
 
     complaints: list[Complaint] = []
     changes = False
@@ -163,8 +163,8 @@ def _print_shared(
     output_format: str, findings: list[Finding], complaints: list[Complaint], notes: bool, show_answers: bool
 ) -> list[Complaint]:
     """Returns the complaints as they may be shown, since standard error lands in the same log."""
-    from abcspec.render.github import annotations, for_log
-    from abcspec.render.sarif import sarif
+    from abcspec.render.lint.github import annotations, for_log
+    from abcspec.render.lint.sarif import sarif
 
     findings = [part for finding in findings for part in finding.apart()]
     complaints = [shared_complaint(complaint, show_answers) for complaint in complaints]

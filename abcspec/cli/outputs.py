@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import series
+from abcspec._util.resources import SPEC_ENDINGS
+from abcspec._util.saving import save
 from abcspec.cli.own_files import check_replaceable
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import series
-from abcspec.probing.engine import Target
-from abcspec.probing.fingerprint import grader_files
-from abcspec.resources import SPEC_ENDINGS
-from abcspec.saving import save
+from abcspec.engine.fingerprint import grader_files
+from abcspec.engine.run import Target
 from abcspec.spec.files import matching_files
 
 _SUFFIXES = {

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from abcspec.errors import Complaint, InputError
+from abcspec._util.errors import Complaint, InputError
 
 _LOOKED_AT = 1 << 16
 _MADE = r"Made by abcspec [\w.+-]+"

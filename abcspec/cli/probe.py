@@ -4,23 +4,23 @@ from typing import Any
 
 import click
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import count
 from abcspec.audit.public import publish_probes
 from abcspec.benchmark.find import one_spec
 from abcspec.cli import common, outputs
 from abcspec.cli.own_files import check_replaceable
 from abcspec.cli.running import grader_option, load_target, probe_with_progress, run_options, task_option
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import count
-from abcspec.probing.engine import Target
-from abcspec.probing.estimate import Estimate
-from abcspec.probing.request import Request
-from abcspec.probing.saved import stamped
-from abcspec.probing.shards import merge
+from abcspec.engine.estimate import Estimate
+from abcspec.engine.request import Request
+from abcspec.engine.run import Target
+from abcspec.engine.saved import stamped
+from abcspec.engine.shards import merge
 from abcspec.render.json_text import json_text
-from abcspec.render.junit import junit
-from abcspec.render.probe_json import plans_json, report_json
-from abcspec.render.probe_text import plan_text, probe_tally, report_text
-from abcspec.render.pytest_file import is_as_written, pytest_file
+from abcspec.render.probe.json import plans_json, report_json
+from abcspec.render.probe.junit import junit
+from abcspec.render.probe.pytest_file import is_as_written, pytest_file
+from abcspec.render.probe.text import plan_text, probe_tally, report_text
 from abcspec.spec.files import shown
 
 _WITNESSES_WHEN_NARROWED = 12

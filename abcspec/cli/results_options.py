@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from abcspec._util.phrases import one_line
 from abcspec.cli import common
-from abcspec.phrases import one_line
 
 runs_argument = click.argument("paths", metavar="RUNS...", nargs=-1, required=True, type=click.Path(path_type=Path))
 column_option = click.option(

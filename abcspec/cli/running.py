@@ -10,11 +10,11 @@ from typing import Any
 import click
 
 from abcspec import api
-from abcspec.phrases import printable
-from abcspec.probing.engine import Target, run_probes
-from abcspec.probing.request import DEFAULT_MAX_CALLS, Request
-from abcspec.probing.results import ProbeReport
-from abcspec.render.progress import progress_bar
+from abcspec._util.phrases import printable
+from abcspec.engine.request import DEFAULT_MAX_CALLS, Request
+from abcspec.engine.results import ProbeReport
+from abcspec.engine.run import Target, run_probes
+from abcspec.render.probe.progress import progress_bar
 from abcspec.runners.containers.fitness import ALLOWANCES
 
 root_option = click.option(

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from abcspec._util.errors import InputError
 from abcspec.cli import common, results_options
 from abcspec.cli.own_files import check_replaceable
-from abcspec.errors import InputError
 
 
 @click.command("scaling")
@@ -32,10 +32,10 @@ def command(
     RUNS is CSV or JSON Lines with system, task, run, budget and score, one row for each submission; or a trial log.
     """
     # Imported here, since `abcspec --help` loads every command and numpy is slow to start.
-    from abcspec.render.scaling_json import scaling_json
-    from abcspec.render.scaling_text import scaling_text
-    from abcspec.results.columns import parse_mapping
-    from abcspec.results.reports import read_scaling
+    from abcspec.render.scaling.json import scaling_json
+    from abcspec.render.scaling.text import scaling_text
+    from abcspec.runs.columns import parse_mapping
+    from abcspec.runs.reports import read_scaling
 
     if plot and not force:
         check_replaceable(plot)
@@ -44,7 +44,7 @@ def command(
     report = read_scaling(paths, mapping, lower_is_better=lower_is_better, checkpoints=budgets, unit=unit)
     if plot:
         from abcspec.render.figures import save_figure
-        from abcspec.render.scaling_plot import scaling_figure
+        from abcspec.render.scaling.plot import scaling_figure
 
         report.notes += save_figure(scaling_figure(report), plot)
     if output_format == "json":

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import suggest
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import suggest
 from abcspec.spec.files import MIB, read_text, shown
 
 _COMMANDS = ("lint", "probe", "audit")

@@ -1,9 +1,9 @@
 import click
 
 from abcspec import api
+from abcspec._util.resources import shipped_specs
 from abcspec.cli import common
 from abcspec.render.terminal import bold, dim, wrapped
-from abcspec.resources import shipped_specs
 from abcspec.spec.model import Spec
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
+from abcspec._util.errors import InputError
 from abcspec.cli import common, results_options
 from abcspec.cli.own_files import check_replaceable
-from abcspec.errors import InputError
 
 
 @click.command("stats")
@@ -49,11 +49,11 @@ def command(
     a Harbor job folder; an Inspect log; or a trial log.
     """
     # Imported here, since `abcspec --help` loads every command and numpy is slow to start.
-    from abcspec.render.stats_json import stats_json
-    from abcspec.render.stats_text import stats_text
-    from abcspec.results.columns import parse_mapping
-    from abcspec.results.reports import read_scores
-    from abcspec.results.trivial import read_probes
+    from abcspec.render.stats.json import stats_json
+    from abcspec.render.stats.text import stats_text
+    from abcspec.runs.columns import parse_mapping
+    from abcspec.runs.reports import read_scores
+    from abcspec.runs.trivial import read_probes
 
     if (probes or graders) and not probe_results:
         raise InputError("--probe and --grader choose among probe results; give those with --probes FILE")
@@ -71,8 +71,8 @@ def command(
         graders=graders,
     )
     if plot:
-        from abcspec.render.coverage_plot import coverage_figure
         from abcspec.render.figures import save_figure
+        from abcspec.render.stats.plot import coverage_figure
 
         report.notes += save_figure(coverage_figure(report), plot)
     if output_format == "json":

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import one_line
 from abcspec.benchmark.find import one_spec
 from abcspec.cli import common
 from abcspec.cli.running import (
@@ -15,9 +17,7 @@ from abcspec.cli.running import (
     task_option,
     writable_option,
 )
-from abcspec.errors import InputError
-from abcspec.phrases import one_line
-from abcspec.probing.request import DEFAULT_MAX_CALLS, Request
+from abcspec.engine.request import DEFAULT_MAX_CALLS, Request
 from abcspec.runners.containers.fitness import ALLOWANCES
 from abcspec.trials.budget import Budget, Usage, parse_budget, parse_seconds
 from abcspec.trials.plan import Agent, Plan
@@ -139,8 +139,8 @@ def _variables(names: tuple[str, ...]) -> dict[str, str]:
 def _run(plan: Plan, output_format: str) -> bool:
     """Whether every run is complete."""
     # Imported here, since `abcspec --help` loads every command, and the log's lock is not on every system.
-    from abcspec.render.trial_json import trial_json
-    from abcspec.render.trial_text import progress_line, trial_text
+    from abcspec.render.trial.json import trial_json
+    from abcspec.render.trial.text import progress_line, trial_text
     from abcspec.trials.engine import run_trial
     from abcspec.trials.log import History, Key
 

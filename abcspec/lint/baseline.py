@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.saving import save
 from abcspec.benchmark.strict_json import read_json
-from abcspec.errors import Complaint, InputError
 from abcspec.lint.findings import Finding
 from abcspec.lint.identity import fingerprint, for_tasks
-from abcspec.saving import save
 from abcspec.spec.files import MIB, read_text, shown
 
 VERSION = 1

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from abcspec._util.phrases import MASK, count, quote, redact
 from abcspec.benchmark.model import Benchmark
 from abcspec.checklist.items import applies
 from abcspec.checklist.scorecard import Observation
 from abcspec.lint.findings import Finding
 from abcspec.lint.registry import all_rules
 from abcspec.lint.rule import HOW_TO_STATE, NOTE, Omission, Problem, Rule, Site, Support, Unsettled
-from abcspec.phrases import MASK, count, quote, redact
 from abcspec.spec.files import shown
 from abcspec.spec.load import dotted
 from abcspec.spec.model import Waiver

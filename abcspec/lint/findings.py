@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from abcspec._util.phrases import name_tasks
 from abcspec.checklist.scorecard import Evidence
 from abcspec.lint.rule import Severity, Site
-from abcspec.phrases import name_tasks
 from abcspec.spec.document import Pointer
 
 _SEVERITY_RANK = {"error": 0, "warning": 1, "note": 2}

@@ -6,9 +6,9 @@ from typing import Any
 
 from abcspec import plugin
 from abcspec.benchmark.model import Benchmark, Task, TaskSet
+from abcspec.benchmark.plugins import Plugged
 from abcspec.benchmark.views import task_view
 from abcspec.lint.rule import Problem, Rule
-from abcspec.plugged import Plugged
 
 
 def as_rule(plugged: Plugged) -> Rule:

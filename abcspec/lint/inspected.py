@@ -36,8 +36,8 @@ def _inspect(benchmark: Benchmark) -> _Seen:
         if task.folder
     }
     if tasks:
+        from abcspec._util.cores import on_all_cores
         from abcspec.analysis.folders.task import inspect_task
-        from abcspec.importers.cores import on_all_cores
 
         results = on_all_cores(inspect_task, [folder for _, folder, _ in tasks.values()])
         for (task, folder, at), faults in zip(tasks.values(), results, strict=True):

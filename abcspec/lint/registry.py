@@ -4,13 +4,13 @@ import importlib.util
 from collections.abc import Iterable
 from functools import cache
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import suggest
+from abcspec._util.resources import shipped_folder
+from abcspec.benchmark.plugins import plugged, require_plugins
 from abcspec.checklist.items import ITEMS, items_under
-from abcspec.errors import InputError
 from abcspec.lint.from_plugins import as_rule
 from abcspec.lint.rule import Rule
-from abcspec.phrases import suggest
-from abcspec.plugged import plugged, require_plugins
-from abcspec.resources import shipped_folder
 
 
 @cache

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from abcspec._util.phrases import count, redact, series, suggest
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import Omission, Outcome, Problem, Support
-from abcspec.phrases import count, redact, series, suggest
 
 if TYPE_CHECKING:
-    from abcspec.results.of_spec import SpecResults
-    from abcspec.results.scores import SystemScores
+    from abcspec.runs.of_spec import SpecResults
+    from abcspec.runs.scores import SystemScores
 
 
 def intervals(benchmark: Benchmark, declared: Outcome) -> Iterator[Outcome]:
@@ -53,7 +53,7 @@ def baseline(benchmark: Benchmark, kind: str, noun: str, declared: Outcome) -> I
 def _results(benchmark: Benchmark) -> "SpecResults | None":
     if not benchmark.spec.results:
         return None
-    from abcspec.results.of_spec import spec_results
+    from abcspec.runs.of_spec import spec_results
 
     return benchmark.once(spec_results)
 

@@ -6,9 +6,9 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from abcspec._util.documented import Documented
 from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.checklist.scorecard import Evidence
-from abcspec.documented import Documented
 from abcspec.spec.document import Pointer
 from abcspec.spec.facts import Unconfirmed
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from abcspec.checklist.items import ITEMS
-from abcspec.fixes.splices import scalar
-from abcspec.fixes.vocabulary import Schema, Vocabulary
+from abcspec.lint.fixes.splices import scalar
+from abcspec.lint.fixes.vocabulary import Schema, Vocabulary
 from abcspec.lint.registry import all_rules
 from abcspec.lsp.cursor import Cursor, find_cursor
 from abcspec.lsp.positions import Positions

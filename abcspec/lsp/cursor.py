@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abcspec.fixes.outline import Entry, Outline, split_lines
+from abcspec.lint.fixes.outline import Entry, Outline, split_lines
 
 _MARK = "ABCSPECCURSOR"
 _WORD = re.compile(r"[\w.-]*")

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from abcspec.errors import Complaint
-from abcspec.fixes.draft import Draft
-from abcspec.fixes.for_findings import waiver_for
-from abcspec.fixes.splices import Fix, Splice
+from abcspec._util.errors import Complaint
+from abcspec._util.phrases import count, name_tasks, one_line, series
 from abcspec.lint.findings import Finding
+from abcspec.lint.fixes.draft import Draft
+from abcspec.lint.fixes.for_findings import waiver_for
+from abcspec.lint.fixes.splices import Fix, Splice
 from abcspec.lsp.positions import Positions
-from abcspec.phrases import count, name_tasks, one_line, series
 from abcspec.spec.files import shown
 from abcspec.spec.load import dotted
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ruamel.yaml import events
 from ruamel.yaml.error import YAMLError
 
-from abcspec.fixes.outline import split_lines
+from abcspec.lint.fixes.outline import split_lines
 from abcspec.spec.document import MAX_DEPTH, Document, parser_events
 from abcspec.spec.files import KIB
 

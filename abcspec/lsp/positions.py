@@ -6,7 +6,7 @@ from itertools import accumulate
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from abcspec.fixes.outline import split_lines
+from abcspec.lint.fixes.outline import split_lines
 
 
 class Positions:

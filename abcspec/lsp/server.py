@@ -10,13 +10,13 @@ from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from abcspec import __version__
-from abcspec.fixes.draft import Draft
+from abcspec._util.resources import SPEC_ENDINGS
 from abcspec.lint.findings import Finding
+from abcspec.lint.fixes.draft import Draft
 from abcspec.lsp import assist
 from abcspec.lsp.diagnostics import FIX_ALL, Review
 from abcspec.lsp.pieces import Buffer
 from abcspec.lsp.positions import Positions
-from abcspec.resources import SPEC_ENDINGS
 from abcspec.spec.load import Names
 
 _WATCHED = ("**/*.{json,jsonl,csv,tsv,gz,yaml,yml,toml,txt,py,sh}", "**/*Dockerfile*", "**/.dockerignore")

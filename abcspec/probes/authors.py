@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from abcspec.answers.chance import wilson_interval
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import count, quote, suggest
+from abcspec.benchmark.answers.chance import wilson_interval
 from abcspec.benchmark.model import Suite
 from abcspec.benchmark.records import read_entries
 from abcspec.benchmark.select import as_text, select
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import count, quote, suggest
 from abcspec.probes.probe import Case, Expectation, Graded, Skip, Subject, Tally, probe
 from abcspec.spec.fields import as_written
 from abcspec.spec.files import shown

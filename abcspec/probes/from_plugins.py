@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from abcspec.benchmark.plugins import Plugged
 from abcspec.benchmark.views import task_view
-from abcspec.plugged import Plugged
 from abcspec.probes.probe import Case, Probe, Subject
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from abcspec.answers.spelling import gives_up, has_phrase, normal
+from abcspec.benchmark.answers.spelling import gives_up, has_phrase, normal
+from abcspec.probes.code.program import Program
 from abcspec.probes.probe import Case, Skip, Subject, probe
-from abcspec.probes.program import Program
 
 _IDLE_PATCH = """\
 diff --git a/abcspec-probe.txt b/abcspec-probe.txt

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from abcspec._util.documented import Documented
 from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.checklist.items import applies
-from abcspec.documented import Documented
 from abcspec.probes.writes.gate import Gate, language_of
 
 Expectation = Literal["accept", "reject"]

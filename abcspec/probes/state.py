@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from abcspec.benchmark.model import Suite
 from abcspec.benchmark.select import as_text, per_task
-from abcspec.importers.folder import TaskFolder
+from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.probes.nothing import nothing
 from abcspec.probes.oracle import oracle
 from abcspec.probes.probe import Case, Scope, Skip, Subject, needs_disposable, probe, proving
-from abcspec.probes.text import other_answers
+from abcspec.probes.text.wrong_answers import other_answers
 
 
 def _real_grader(scope: Scope) -> str | None:

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import one_line, shorten
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import one_line, shorten
 from abcspec.spec.files import shown
 from abcspec.stats.intervals import Estimate
 

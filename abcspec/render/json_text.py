@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from abcspec.errors import Complaint
-from abcspec.render.lint_json import complaint_json
+from abcspec._util.errors import Complaint
+from abcspec.render.lint.json import complaint_json
 from abcspec.spec.formats import JSON_VERSION
 
 

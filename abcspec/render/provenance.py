@@ -1,7 +1,7 @@
 """What every report says about graders that were not called, and results that this run did not make."""
 
-from abcspec.phrases import count, series
-from abcspec.probing.results import ProbeReport
+from abcspec._util.phrases import count, series
+from abcspec.engine.results import ProbeReport
 
 
 def earlier_results(report: ProbeReport | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 
-from abcspec.phrases import one_line
+from abcspec._util.phrases import one_line
 from abcspec.render.terminal import coloured, dim, wrapped
 
 

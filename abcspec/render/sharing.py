@@ -5,9 +5,9 @@ import re
 from functools import cache
 from pathlib import Path
 
-from abcspec.errors import Complaint
+from abcspec._util.errors import Complaint
+from abcspec._util.phrases import MASK, name_tasks, one_line, series
 from abcspec.lint.findings import Finding
-from abcspec.phrases import MASK, name_tasks, one_line, series
 
 _QUOTED_VALUE = re.compile(r"(?<=, not )[\"\[{\d-].*?(?=; if it is text, quote it$|$)")
 _MOST_TASKS = 10

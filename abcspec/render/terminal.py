@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from abcspec.phrases import printable
+from abcspec._util.phrases import printable
 
 _COLOURS = {
     "error": "red", "broken": "red", "unmet": "red",

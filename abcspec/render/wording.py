@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from abcspec._util.phrases import count, shorten
 from abcspec.audit.public import PublicAudit
 from abcspec.checklist.items import ITEMS, Item
 from abcspec.checklist.scorecard import Evidence, Scorecard, Verdict
-from abcspec.phrases import count, shorten
-from abcspec.probing.results import ProbeResult, Witness
+from abcspec.engine.results import ProbeResult, Witness
 from abcspec.render.provenance import earlier_results
 
 CHECKLIST = "Agentic Benchmark Checklist"

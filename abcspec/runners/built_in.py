@@ -1,6 +1,6 @@
 """Runs abcspec's own grader, for a spec that gives no `run`."""
 
-from abcspec.answers.built_in import grade
+from abcspec.benchmark.answers.built_in import grade
 from abcspec.benchmark.model import Suite
 from abcspec.benchmark.select import as_text
 from abcspec.runners.job import Aborted, Job, Reply

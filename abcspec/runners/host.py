@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from abcspec.errors import InputError
+from abcspec._util.errors import InputError
 from abcspec.runners.processes import Output, Processes
 from abcspec.runners.supervisor.client import Supervisor
 from abcspec.spec.document import Document, Pointer

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import one_line, redact, shorten
 from abcspec.benchmark.model import Suite, Task
-from abcspec.errors import InputError
-from abcspec.phrases import one_line, redact, shorten
 from abcspec.runners.function import Worker
 from abcspec.runners.host import Host
 from abcspec.runners.link import WORKER_FOLDER, Link, WorkerLost, located

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from abcspec.errors import Complaint, InputError
+from abcspec._util.errors import Complaint, InputError
 from abcspec.spec.files import KIB, MIB, read_text, shown, stray_text
 
 Pointer = tuple[str | int, ...]

@@ -21,7 +21,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from abcspec.phrases import shorten, suggest
+from abcspec._util.phrases import shorten, suggest
 from abcspec.spec.document import Pointer, WrittenFloat
 from abcspec.spec.facts import read_fact
 from abcspec.spec.files import matching_files

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
-from abcspec.errors import Complaint, InputError
+from abcspec._util.errors import Complaint, InputError
 
 KIB = 1024
 MIB = 1024 * KIB

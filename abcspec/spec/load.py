@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import quote, suggest
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import quote, suggest
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.fields import UNION_TAGS, Context, as_written
 from abcspec.spec.model import FORMAT_VERSION, Spec

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from abcspec.errors import Complaint
+from abcspec._util.errors import Complaint
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.fields import as_written
 from abcspec.spec.model import Source, Spec

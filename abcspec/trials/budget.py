@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import jmespath
 
-from abcspec.errors import InputError
+from abcspec._util.errors import InputError
 
 SECONDS_IN = {"seconds": 1, "minutes": 60, "hours": 3600}
 REPORTED = ("tokens", "dollars")

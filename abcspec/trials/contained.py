@@ -13,9 +13,9 @@ from docker.errors import DockerException, NotFound
 from docker.types import Mount
 from docker.utils.socket import SocketError
 
+from abcspec._util.errors import InputError
 from abcspec.benchmark.model import Task
-from abcspec.errors import InputError
-from abcspec.importers.folder import TaskFolder
+from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.container import Client, Container, Settings
 from abcspec.runners.containers.engine import ContainerError, explained, labels

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from abcspec.errors import Complaint, InputError
-from abcspec.probing.fingerprint import digest
+from abcspec._util.errors import Complaint, InputError
+from abcspec.engine.fingerprint import digest
 from abcspec.runners.job import Aborted
 from abcspec.trials.grading import Grading
 from abcspec.trials.local import LocalPlace

@@ -4,9 +4,9 @@ import json
 import queue
 from typing import Any, NamedTuple
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import redact, shorten
 from abcspec.benchmark.model import SUBMISSION_LIMIT, Suite
-from abcspec.errors import InputError
-from abcspec.phrases import redact, shorten
 from abcspec.runners.choose import runner_factory
 from abcspec.runners.job import SKIPS, CallCount, Job, Reply, Runner
 from abcspec.spec.files import MIB

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from abcspec.errors import Complaint, InputError
-from abcspec.phrases import quote
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.phrases import quote
 from abcspec.spec.files import LONGEST_LINE, size_text
 from abcspec.spec.formats import TRIAL_LOG_VERSION
 

@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import name_tasks, series
 from abcspec.benchmark.model import Suite, Task
 from abcspec.benchmark.select import is_true, per_task
-from abcspec.errors import InputError
-from abcspec.phrases import name_tasks, series
-from abcspec.probing.engine import Target
-from abcspec.probing.fingerprint import grader_files
-from abcspec.probing.plan import why_not_run
+from abcspec.engine.fingerprint import grader_files
+from abcspec.engine.plan import why_not_run
+from abcspec.engine.run import Target
 from abcspec.runners.containers.fitness import obstacle
 from abcspec.spec.files import shown
 from abcspec.spec.world import Environment

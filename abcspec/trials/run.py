@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from abcspec.errors import InputError
-from abcspec.phrases import one_line, shorten
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import one_line, shorten
 from abcspec.runners.job import Aborted
 from abcspec.runners.processes import describe_exit
 from abcspec.trials.budget import SECONDS_IN

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from abcspec._util.phrases import redact
 from abcspec.benchmark.model import SUBMISSION_LIMIT
-from abcspec.phrases import redact
 from abcspec.trials.budget import Usage
 from abcspec.trials.place import OUTPUT, Place
 

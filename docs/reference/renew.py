@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from abcspec._util.phrases import series
 from abcspec.checklist.items import ITEMS, SECTIONS
 from abcspec.lint.registry import all_rules
-from abcspec.phrases import series
 from abcspec.probes.probe import EVERY_KIND, Probe
 from abcspec.probes.registry import PROBES
 from abcspec.spec.params import PARAMS_BY_TYPE

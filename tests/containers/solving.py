@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
-from abcspec.importers.search import read_folder
+from abcspec.importers.task_folders.search import read_folder
 from abcspec.runners.containers.fitness import obstacle
 from abcspec.runners.containers.folders import FolderRunner
 from abcspec.runners.containers.images import Images

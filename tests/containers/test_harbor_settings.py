@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from abcspec.importers.search import Unread, read_folder
+from abcspec.importers.task_folders.search import Unread, read_folder
 from abcspec.runners import rewards
 from abcspec.runners.containers import fitness
 

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from abcspec.api import read_spec
-from abcspec.probing.engine import Target
-from abcspec.probing.request import Request
+from abcspec.engine.request import Request
+from abcspec.engine.run import Target
 from abcspec.runners.choose import runner_factory
 from abcspec.runners.job import Aborted, Job
 

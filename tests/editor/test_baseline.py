@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from abcspec.api import NAMES
-from abcspec.fixes.draft import Draft
 from abcspec.lint.baseline import Baseline
+from abcspec.lint.fixes.draft import Draft
 from abcspec.lint.rule import Site
 
 BODY = "tasks: {from: tasks.jsonl}\ngraders: [{type: substring}]\ntools: [{name: numpy}]\n"

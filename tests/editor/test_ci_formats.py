@@ -9,11 +9,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from abcspec._util.resources import shipped_specs
 from abcspec.api import NAMES
-from abcspec.fixes.draft import Draft
+from abcspec.lint.fixes.draft import Draft
 from abcspec.lint.registry import all_rules
-from abcspec.render.sarif import sarif
-from abcspec.resources import shipped_specs
+from abcspec.render.lint.sarif import sarif
 
 SCHEMA = Path(__file__).parents[3] / "shared/sarif/sarif-schema-2.1.0.json"
 FAULTY = """

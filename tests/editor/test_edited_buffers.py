@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from abcspec._util.errors import InputError
+from abcspec._util.resources import shipped_specs
 from abcspec.api import NAMES
-from abcspec.errors import InputError
-from abcspec.fixes.draft import Draft
-from abcspec.fixes.outline import Outline
+from abcspec.lint.fixes.draft import Draft
+from abcspec.lint.fixes.outline import Outline
 from abcspec.lsp import assist
 from abcspec.lsp.diagnostics import Review
 from abcspec.lsp.pieces import Buffer
 from abcspec.lsp.positions import Positions
-from abcspec.resources import shipped_specs
 from abcspec.spec.document import Document
 
 PATH = Path("a.abc.yaml")

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from abcspec._util.resources import shipped_specs
 from abcspec.api import NAMES
-from abcspec.fixes.draft import Draft
-from abcspec.fixes.outline import Outline
-from abcspec.fixes.splices import spliced
-from abcspec.resources import shipped_specs
+from abcspec.lint.fixes.draft import Draft
+from abcspec.lint.fixes.outline import Outline
+from abcspec.lint.fixes.splices import spliced
 from abcspec.spec.document import Document
 
 HEAD = "abcspec: 1\nname: sample\n"

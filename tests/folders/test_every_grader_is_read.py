@@ -6,7 +6,7 @@ import pytest
 from folder_kit import BASE, DOCKERFILE, SCRIPT, TESTS, harbor_task
 
 from abcspec.analysis.folders.task import inspect_task
-from abcspec.importers.search import read_folder
+from abcspec.importers.task_folders.search import read_folder
 
 URL = "https://data.example.org/rain.csv"
 START = "import os, re, subprocess, sys\nfrom pathlib import Path\nAPP = '/app'\n"

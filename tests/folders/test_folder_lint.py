@@ -23,8 +23,8 @@ from folder_kit import (
     terminal_bench_task,
 )
 
-from abcspec.importers.results import pytest_verdict
-from abcspec.importers.search import read_folder
+from abcspec.importers.task_folders.results import pytest_verdict
+from abcspec.importers.task_folders.search import read_folder
 
 LOOSE = {DOCKERFILE: f"{BASE}RUN pip install \\\n  six==1.16.0 \\\n  tabulate\n"}
 

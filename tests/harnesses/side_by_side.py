@@ -7,7 +7,7 @@ from pathlib import Path
 
 from conftest import peer
 
-from abcspec.harnesses.model import ADAPTERS
+from abcspec.importers.harness_files.model import ADAPTERS
 
 PROGRAMS = Path(__file__).parent / "programs"
 

@@ -5,9 +5,9 @@ from statistics import fmean
 
 import pytest
 
-from abcspec.errors import InputError
-from abcspec.results.inspect_log import Log
-from abcspec.results.inspect_values import Conversion
+from abcspec._util.errors import InputError
+from abcspec.runs.inspect_log import Log
+from abcspec.runs.inspect_values import Conversion
 
 
 def conversion(epochs, worth):

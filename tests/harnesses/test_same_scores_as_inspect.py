@@ -8,8 +8,8 @@ import pytest
 from conftest import Project, needs_peer, peer
 from side_by_side import both
 
-from abcspec.errors import InputError
-from abcspec.results.readers import inspect_logs
+from abcspec._util.errors import InputError
+from abcspec.runs.readers import inspect_logs
 
 pytestmark = needs_peer("inspect")
 

@@ -6,7 +6,7 @@ import pytest
 from conftest import REPOSITORY
 from ruamel.yaml import YAML
 
-from abcspec.resources import shipped_specs
+from abcspec._util.resources import shipped_specs
 
 TREES = ["silver birch", "copper beech", "holm oak"]
 

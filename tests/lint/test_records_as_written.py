@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from abcspec._util.errors import InputError
 from abcspec.benchmark.model import Task
 from abcspec.benchmark.records import read_entries
 from abcspec.benchmark.select import placeholder_value, select
-from abcspec.errors import InputError
-from abcspec.results.reports import read_scores
 from abcspec.runners.command_line import invocation
+from abcspec.runs.reports import read_scores
 from abcspec.spec.run import Run
 
 COLUMNS = ("id", "prompt", "answer")

@@ -6,8 +6,8 @@ import shutil
 import textwrap
 from pathlib import Path
 
+from abcspec._util.resources import shipped_folder
 from abcspec.lint.registry import all_rules
-from abcspec.resources import shipped_folder
 
 PLAIN_TASK = Path(__file__).parent.parent / "folders" / "tasks" / "plain"
 

@@ -6,9 +6,9 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
+from abcspec._util.resources import shipped_folder, shipped_specs
 from abcspec.checklist.items import ITEMS
 from abcspec.lint.registry import all_rules
-from abcspec.resources import shipped_folder, shipped_specs
 
 TEXT = (shipped_folder("schema") / "benchmark.abc.schema.json").read_text(encoding="utf-8")
 SCHEMA = json.loads(TEXT)

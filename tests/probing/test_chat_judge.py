@@ -19,7 +19,7 @@ from trial_kit import scores, trial
 
 from abcspec.api import read_spec
 from abcspec.benchmark.load import load_benchmark
-from abcspec.probing.meter import Meter
+from abcspec.engine.executors.meter import Meter
 from abcspec.runners.chat import ChatRunner
 from abcspec.runners.host import Host
 from abcspec.runners.job import Aborted, Job

@@ -273,7 +273,7 @@ def is_alive(process):
 
 @pytest.mark.skipif(len(psutil.Process().cpu_affinity()) < 2, reason="needs two cores")
 def test_the_processes_that_read_task_folders_end_with_their_parent():
-    program = "import time; from abcspec.importers.cores import on_all_cores; on_all_cores(time.sleep, [600] * 4, 2)"
+    program = "import time; from abcspec._util.cores import on_all_cores; on_all_cores(time.sleep, [600] * 4, 2)"
     run = subprocess.Popen([sys.executable, "-c", program])
     wait_until(lambda: len(psutil.Process(run.pid).children()) == 2)
     started = psutil.Process(run.pid).children()

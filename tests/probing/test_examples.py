@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from abcspec.resources import shipped_specs
+from abcspec._util.resources import shipped_specs
 
 
 def test_refund_desk_has_a_fault_that_only_a_probe_exposes(project):

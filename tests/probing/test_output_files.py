@@ -3,8 +3,8 @@
 import pytest
 from graders import EXACT, benchmark
 
+from abcspec._util.errors import InputError
 from abcspec.cli.own_files import check_replaceable
-from abcspec.errors import InputError
 
 ENDINGS = ["html", "md", "tex", "svg", "yaml", "json", "txt"]
 TABLE = "system,task,run,budget,score\n" + "".join(f"a,t,{r},{b},{(r + b) % 2}\n" for r in range(4) for b in (1, 2, 4))

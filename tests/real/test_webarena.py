@@ -5,7 +5,7 @@ import shutil
 import pytest
 from conftest import Project, needs_peer, peer
 
-from abcspec.resources import shipped_specs
+from abcspec._util.resources import shipped_specs
 
 pytestmark = needs_peer("webarena")
 PROBES = [word for name in ("oracle", "do-nothing", "negation", "padded") for word in ("--probe", name)]

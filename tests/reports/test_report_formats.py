@@ -12,11 +12,11 @@ from markdown_it import MarkdownIt
 from report_samples import HOSTILE, SHARED_FILES, hostile, outputs
 from ruamel.yaml import YAML
 
+from abcspec._util.phrases import one_line
 from abcspec.checklist.items import ITEMS
-from abcspec.phrases import one_line
-from abcspec.probing.results import ProbeResult
-from abcspec.render.audit_markdown import _prose
-from abcspec.render.task_map import task_map
+from abcspec.engine.results import ProbeResult
+from abcspec.render.audit.markdown import _prose
+from abcspec.render.audit.task_map import task_map
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

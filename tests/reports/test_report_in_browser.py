@@ -9,8 +9,8 @@ from abcspec.api import read_spec
 from abcspec.audit.engine import audit
 from abcspec.audit.public import publish
 from abcspec.benchmark.load import load_benchmark
-from abcspec.probing.results import GraderRun, ProbeReport, ProbeResult, Witness
-from abcspec.render.audit_html import audit_html
+from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Witness
+from abcspec.render.audit.html import audit_html
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.real, pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")]

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from abcspec.phrases import redact
+from abcspec._util.phrases import redact
 from abcspec.spec.credentials import credentials_in, may_be_password
 
 WHOLE = [

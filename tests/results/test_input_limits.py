@@ -12,10 +12,10 @@ import pytest
 from conftest import COMMAND
 
 import abcspec
+from abcspec._util.errors import InputError
 from abcspec.benchmark.records import read_entries
 from abcspec.benchmark.select import select
-from abcspec.errors import InputError
-from abcspec.results.reports import read_scores
+from abcspec.runs.reports import read_scores
 
 if sys.version_info >= (3, 14):
     import zipfile

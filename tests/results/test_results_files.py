@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sample_results import HEADER, curves, refusal, systems, table
 
-from abcspec.errors import InputError
-from abcspec.render.scaling_json import scaling_json
-from abcspec.render.scaling_text import scaling_text
-from abcspec.render.stats_json import stats_json
-from abcspec.render.stats_text import stats_text
-from abcspec.results import readers
-from abcspec.results.reports import read_scaling, read_scores
-from abcspec.results.task_ids import pair_ids
+from abcspec._util.errors import InputError
+from abcspec.render.scaling.json import scaling_json
+from abcspec.render.scaling.text import scaling_text
+from abcspec.render.stats.json import stats_json
+from abcspec.render.stats.text import stats_text
+from abcspec.runs import readers
+from abcspec.runs.reports import read_scaling, read_scores
+from abcspec.runs.task_ids import pair_ids
 
 ROWS = [(*row[:3], 500 * row[3], row[4]) for row in curves(tasks=2, tries=4)]
 RECORDS = [dict(zip(HEADER.split(","), row, strict=True)) for row in ROWS]
@@ -127,7 +127,7 @@ def test_a_reader_is_one_file(project, monkeypatch):
         "readers/tally.py",
         """
         import numpy as np
-        from abcspec.results.model import Rows
+        from abcspec.runs.model import Rows
 
         def claims(path):
             return path.suffix == ".tally"
@@ -140,7 +140,7 @@ def test_a_reader_is_one_file(project, monkeypatch):
     )
     monkeypatch.setattr(readers, "__path__", [*readers.__path__, str(project.folder / "readers")])
     report = read_scores([project.write("runs.tally", "101")])
-    del sys.modules["abcspec.results.readers.tally"]
+    del sys.modules["abcspec.runs.readers.tally"]
     assert report.standings.systems[0].mean.value == 2 / 3
 
 

@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 import pytest
 from sample_results import curves, refusal, table
 
-from abcspec.render.coverage_plot import coverage_figure, coverage_svg
-from abcspec.render.scaling_plot import scaling_figure, scaling_svg
-from abcspec.results.reports import read_scaling, read_scores
+from abcspec.render.scaling.plot import scaling_figure, scaling_svg
+from abcspec.render.stats.plot import coverage_figure, coverage_svg
+from abcspec.runs.reports import read_scaling, read_scores
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 from sample_results import HEADER, curves, refusal, systems, table
 
-from abcspec.results.reports import read_scaling
+from abcspec.runs.reports import read_scaling
 
 
 def test_three_runs_worked_by_hand(project):

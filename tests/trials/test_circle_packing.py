@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from abcspec.resources import shipped_specs
+from abcspec._util.resources import shipped_specs
 
 EXAMPLE = shipped_specs()["circle-packing"].parent
 GRADER = runpy.run_path(str(EXAMPLE / "grade.py"))

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from abcspec._util.errors import Complaint, InputError
 from abcspec.analysis.container import downloads
 from abcspec.analysis.container.dockerfile import Dockerfile, Ignored, Instruction
 from abcspec.analysis.container.facts import Fault, Inspection
@@ -25,8 +26,7 @@ from abcspec.analysis.container.state import Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
 from abcspec.analysis.versions import image_pin, is_fixed_ref
-from abcspec.errors import Complaint, InputError
-from abcspec.importers.folder import Build
+from abcspec.importers.task_folders.folder import Build
 
 _DEFAULT_SHELL = ["sh", "-c"]
 _MOST_LAYERS, _DEEPEST_LAYER = 512, 16

@@ -13,8 +13,8 @@ from e2b_dockerfile_utils import (
     parse_dockerfile_ast,
 )
 
+from abcspec._util.errors import Complaint, InputError
 from abcspec.analysis.shell.syntax import UNKNOWN
-from abcspec.errors import Complaint, InputError
 from abcspec.spec.files import stray_text
 
 _RUNS_ON = re.compile(r"\\[ \t]*\n\s*?[\n#]|#[ \t]*(?i:escape)")

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import shorten
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
-from abcspec.errors import InputError
-from abcspec.importers.confined import Confined
-from abcspec.phrases import shorten
+from abcspec.importers.task_folders.confined import Confined
 
 Kind = Literal[
     "leak", "history", "install", "image", "download", "oracle", "reward", "no-reward", "trust", "substring",

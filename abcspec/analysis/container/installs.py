@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from abcspec._util.phrases import series
 from abcspec.analysis.container.downloads import without_tokens
 from abcspec.analysis.container.requirements import Listed, listed_in, requirement
 from abcspec.analysis.container.state import ContainerState
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Call, Result, Spot
 from abcspec.analysis.shell.words import arguments
-from abcspec.phrases import series
 
 _INSTALLED = Result(0)
 _PACKAGING_TOOLS = {"pip", "setuptools", "wheel"}

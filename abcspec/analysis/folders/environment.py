@@ -10,8 +10,8 @@ from abcspec.analysis.folders import leaks
 from abcspec.analysis.folders.leaks import Role, Secret
 from abcspec.analysis.folders.scene import Scene
 from abcspec.benchmark.model import Benchmark
-from abcspec.importers.confined import Confined
-from abcspec.importers.folder import Build
+from abcspec.importers.task_folders.confined import Confined
+from abcspec.importers.task_folders.folder import Build
 from abcspec.spec.files import matching_files
 from abcspec.spec.params import UnitTestParams
 from abcspec.spec.world import Environment

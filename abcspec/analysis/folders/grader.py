@@ -15,7 +15,7 @@ from abcspec.analysis.folders.python_flow import flow_of
 from abcspec.analysis.folders.python_values import Value
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
-from abcspec.importers.folder import TESTS_FOLDER
+from abcspec.importers.task_folders.folder import TESTS_FOLDER
 
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _LONGEST_VALUE = 200

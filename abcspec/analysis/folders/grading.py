@@ -15,7 +15,7 @@ from abcspec.analysis.folders.python_flow import flow_of
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Call, Result, Shell, Spot
 from abcspec.analysis.shell.words import arguments
-from abcspec.importers.folder import REWARD_FILES, TESTS_FOLDER
+from abcspec.importers.task_folders.folder import REWARD_FILES, TESTS_FOLDER
 
 _FAILED = Result(1)
 _PYTEST = (

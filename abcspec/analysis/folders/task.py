@@ -19,7 +19,7 @@ from abcspec.analysis.folders.scene import Scene
 from abcspec.analysis.folders.solving import Solving
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
-from abcspec.importers.folder import REWARD_FILES, TESTS_FOLDER, Script, Service, Step, TaskFolder, Upload
+from abcspec.importers.task_folders.folder import REWARD_FILES, TESTS_FOLDER, Script, Service, Step, TaskFolder, Upload
 
 _CHECKS = re.compile(r"\bassert|\bexpect\(|\b(grep|diff|cmp) |\.fail\(|sys\.exit\(|\breward\b.*[=(]|\$\(cat ")
 _SHORTEST_PAYLOAD = 40

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple, Self
 
-from abcspec.importers.folder import Artifact
+from abcspec.importers.task_folders.folder import Artifact
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.container import Container
 from abcspec.runners.containers.engine import explained

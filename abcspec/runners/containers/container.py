@@ -15,7 +15,7 @@ from docker.errors import APIError, DockerException, NotFound
 from docker.types import LogConfig, Mount
 from docker.utils.socket import SocketError
 
-from abcspec.importers.compose_options import PUBLISHING
+from abcspec.importers.task_folders.compose_options import PUBLISHING
 from abcspec.runners.containers.archive import Archive, spooled
 from abcspec.runners.containers.cleanup import temporary_labels
 from abcspec.runners.containers.console import Console, NeedsEngine

@@ -11,10 +11,10 @@ from typing import IO
 
 from docker.utils.build import create_archive
 
+from abcspec._util.errors import InputError
 from abcspec.analysis.container.dockerfile import Ignored
 from abcspec.analysis.container.facts import Inspection
-from abcspec.errors import InputError
-from abcspec.importers.confined import Confined
+from abcspec.importers.task_folders.confined import Confined
 from abcspec.runners.containers.archive import spooled
 from abcspec.runners.containers.engine import ContainerError
 

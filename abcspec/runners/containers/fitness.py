@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from abcspec.errors import InputError
-from abcspec.importers.folder import Mount, TaskFolder
-from abcspec.phrases import series
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import series
+from abcspec.importers.task_folders.folder import Mount, TaskFolder
 from abcspec.spec.credentials import credentials_in, may_be_password
 
 ALLOWANCES = ("env", "mounts", "network", "privileges")
@@ -38,8 +38,8 @@ def as_run(folder: TaskFolder, allowed: Collection[str]) -> TaskFolder:
     """With its variables filled in: from the user's environment if that is allowed, and else from an empty one."""
     if not folder.host_variables:
         return folder
-    from abcspec.importers.harbor import read_harbor
-    from abcspec.importers.terminal_bench import read_terminal_bench
+    from abcspec.importers.task_folders.harbor import read_harbor
+    from abcspec.importers.task_folders.terminal_bench import read_terminal_bench
 
     read = read_harbor if folder.format == "harbor" else read_terminal_bench
     return read(folder.path, os.environ if "env" in allowed else {})

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Collection
 from typing import Any
 
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import redact
 from abcspec.benchmark.select import as_text
-from abcspec.errors import InputError
-from abcspec.importers.folder import TaskFolder
-from abcspec.phrases import redact
+from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.runners.containers.container import Client
 from abcspec.runners.containers.engine import ContainerError
 from abcspec.runners.containers.fitness import as_run, secrets_of

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
-from abcspec.importers.confined import Confined
-from abcspec.importers.folder import Step
+from abcspec.importers.task_folders.confined import Confined
+from abcspec.importers.task_folders.folder import Step
 from abcspec.runners.containers.engine import ContainerError
 
 _IGNORE_FILE = ".harborignore"

@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from abcspec.importers.folder import REWARD_FILES, TESTS_FOLDER, Health, Script, Service, Upload
+from abcspec.importers.task_folders.folder import REWARD_FILES, TESTS_FOLDER, Health, Script, Service, Upload
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.artifacts import Artifacts, empty_folder, link_that_leaves
 from abcspec.runners.containers.container import Container

@@ -14,7 +14,7 @@ import docker
 from docker.errors import NotFound
 from docker.types.daemon import CancellableStream
 
-from abcspec.importers.folder import Health, docker_health
+from abcspec.importers.task_folders.folder import Health, docker_health
 from abcspec.runners.containers import buildkit
 from abcspec.runners.containers.buildkit import BUILDING
 from abcspec.runners.containers.context import packed_context

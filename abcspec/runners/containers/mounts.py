@@ -9,7 +9,7 @@ import psutil
 from docker.errors import DockerException
 from docker.types import Mount as Attachment
 
-from abcspec.importers.folder import Mount, Service, TaskFolder
+from abcspec.importers.task_folders.folder import Mount, Service, TaskFolder
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.cleanup import temporary_labels
 from abcspec.runners.containers.container import Client, Container, Settings

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from abcspec.importers.folder import Service, TaskFolder
+from abcspec.importers.task_folders.folder import Service, TaskFolder
 from abcspec.runners.containers.images import Recipe
 from abcspec.spec.world import Environment
 

@@ -1,7 +1,7 @@
 """A submission to a Terminal-Bench task, run as that harness runs it."""
 
-from abcspec.importers.folder import TESTS_FOLDER, Script
-from abcspec.importers.results import pytest_verdict
+from abcspec.importers.task_folders.folder import TESTS_FOLDER, Script
+from abcspec.importers.task_folders.results import pytest_verdict
 from abcspec.runners.containers.container import Container
 from abcspec.runners.containers.engine import check_disk
 from abcspec.runners.containers.trial import ANYONE_MAY_RUN, DEFAULT_TIMEOUT, SUBMISSION, Trial, ending

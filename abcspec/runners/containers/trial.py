@@ -5,7 +5,7 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 
-from abcspec.importers.folder import Network, Script, Service, TaskFolder, Upload
+from abcspec.importers.task_folders.folder import Network, Script, Service, TaskFolder, Upload
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.console import NO_WORKDIR
 from abcspec.runners.containers.container import Client, Container, Settings

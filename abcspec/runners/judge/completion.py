@@ -5,7 +5,7 @@ from typing import Any
 
 import jmespath
 
-from abcspec.phrases import one_line
+from abcspec._util.phrases import one_line
 
 # What servers call a reply that the model itself ended.
 _FINISHED = ("", "stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "complete", "completed")

@@ -1,0 +1,248 @@
+"""The services of a Compose file."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from abcspec.importers.task_folders.compose_options import PRIVILEGES, duration_in_seconds, read_options, size_in_bytes
+from abcspec.importers.task_folders.config import Settings, checked, read_yaml
+from abcspec.importers.task_folders.confined import Confined
+from abcspec.importers.task_folders.folder import Build, Mount, Need, Network, Place, Service, docker_health
+from abcspec.importers.task_folders.variables import Variables
+from abcspec.spec.fields import as_written
+
+COMPOSE_FILE = "docker-compose.yaml"
+_HARNESS_LOGS = re.compile(r"\$\{?(T_BENCH_TASK|HOST)_\w*(LOGS|ARTIFACTS)_PATH")
+# A variable in these keys does not keep a task from running, and is filled in later or never.
+_KEPT_AS_WRITTEN = ("container_name", "image", "labels", "ports", "volumes")
+_BUILD_KEYS_WITHOUT_EFFECT = ("cache_from", "cache_to", "labels", "network", "no_cache", "pull", "tags")
+
+
+def _pairs(value: Any) -> Any:
+    """A name without a value has None."""
+    if isinstance(value, list):
+        value = {name: text if sign else None for name, sign, text in (str(entry).partition("=") for entry in value)}
+    if isinstance(value, dict):
+        return {key: str(text).lower() if isinstance(text, bool) else as_written(text) for key, text in value.items()}
+    return value
+
+
+Pairs = Annotated[dict[str, str | None], BeforeValidator(_pairs)]
+Words = Annotated[tuple[str, ...], BeforeValidator(lambda v: shlex.split(v) if isinstance(v, str) else v)]
+Seconds = Annotated[float, BeforeValidator(duration_in_seconds)]
+
+
+class _Build(Settings):
+    model_config = ConfigDict(extra="allow")
+    context: str = "."
+    dockerfile: str = "Dockerfile"
+    args: Pairs = Field(default_factory=dict)
+    target: str | None = None
+
+
+class _Tmpfs(Settings):
+    size: Annotated[int, BeforeValidator(size_in_bytes)] | None = None
+    mode: int | None = None
+
+
+class _Volume(Settings):
+    type: str = "volume"
+    source: str | None = None
+    target: str
+    read_only: bool = False
+    tmpfs: _Tmpfs = Field(default_factory=_Tmpfs)
+
+
+class _Health(Settings):
+    test: Annotated[tuple[str, ...], BeforeValidator(lambda v: ("CMD-SHELL", v) if isinstance(v, str) else v)] = ()
+    disable: bool = False
+    interval: Seconds = 0
+    retries: Annotated[int, BeforeValidator(lambda v: v if str(v).isdecimal() else 0)] = 0
+    start_period: Seconds = 0
+
+
+class _Service(Settings):
+    model_config = ConfigDict(extra="allow")
+    build: Annotated[_Build, BeforeValidator(lambda v: {"context": v} if isinstance(v, str) else v)] | None = None
+    image: str | None = None
+    platform: str | None = None
+    container_name: str | None = None
+    volumes: list[str | _Volume] | None = None
+    environment: Pairs | None = None
+    entrypoint: Words | None = None
+    command: Words | None = None
+    user: str | None = None
+    working_dir: str | None = None
+    healthcheck: _Health | None = None
+    network_mode: str | None = None
+    networks: list[str] | dict[str, Any] | None = None
+
+
+class _Compose(Settings):
+    services: dict[str, _Service | None] = Field(default_factory=dict)
+    networks: dict[str, dict[str, Any] | None] | None = None
+    volumes: dict[str, dict[str, Any] | None] | None = None
+    include: Any = None
+
+
+class Interpolation:
+    """The variables of the Compose files in one folder."""
+
+    def __init__(self, files: Confined, folder: str, given: Mapping[str, str], variables: Variables) -> None:
+        self._given, self._variables = given, variables
+        self._defaults = _dot_env(files, posixpath.join(folder, ".env"))
+
+    def filled(self, value: Any, need: Need = "wanted", keeps_unset: bool = False) -> Any:
+        if isinstance(value, list):
+            return [self.filled(child, need, keeps_unset) for child in value]
+        if isinstance(value, dict):
+            return {key: self._under(key, child, need, keeps_unset) for key, child in value.items()}
+        if isinstance(value, str) and "$" in value:
+            return self._variables.for_compose(value, self._given, self._defaults, need, keeps_unset)
+        return value
+
+    def completed(self, pairs: Mapping[str, str | None]) -> dict[str, str]:
+        """A name without a value takes that of the variable, and is left out if there is none."""
+        found = {name: self._value(name) if value is None else value for name, value in pairs.items()}
+        return {name: value for name, value in found.items() if value is not None}
+
+    def _under(self, key: Any, value: Any, need: Need, keeps_unset: bool) -> Any:
+        if key in _KEPT_AS_WRITTEN:
+            return self.filled(value, "optional", keeps_unset=True)
+        return self.filled(value, "optional" if key in ("args", "name") else need, keeps_unset)
+
+    def _value(self, name: str) -> str | None:
+        values = (self._given.get(name), self._variables.from_host(name, "optional"), self._defaults.get(name))
+        return next((value for value in values if value is not None), None)
+
+
+def read_services(
+    files: Confined, name: str, given: Mapping[str, str], variables: Variables | None = None
+) -> Iterator[tuple[Service, str | None]]:
+    """Each service, with its container's name. `given` are the variables that the harness sets."""
+    document, folder = read_yaml(files, name), posixpath.dirname(name)
+    interpolation = Interpolation(files, folder, given, variables or Variables())
+    data = interpolation.filled(document.value)
+    compose = checked(_Compose, data, files, name, lambda pointer: document.span(pointer).line)
+    for service_name, written in compose.services.items():
+        entry, at = written or _Service(), ("services", service_name)
+        volumes = list(map(_long_form, entry.volumes or []))
+        mounts = (
+            _mount(volume, folder, Place(name, document.span((*at, "volumes", index)).line))
+            for index, volume in enumerate(volumes)
+        )
+        options, unsupported = read_options(entry.model_extra or {})
+        mount_faults = tuple(_mount_faults(volumes, options.get("tmpfs", {})))
+        if in_memory := {volume.target: _tmpfs_options(volume) for volume in volumes if volume.type == "tmpfs"}:
+            options["tmpfs"] = options.get("tmpfs", {}) | in_memory
+        check, env = entry.healthcheck or _Health(), interpolation.completed(entry.environment or {})
+        service = Service(
+            name=service_name,
+            place=Place(name, document.span((*at, "build" if entry.build else "image")).line),
+            build=_build(entry.build, entry.platform, folder, interpolation) if entry.build else None,
+            image=None if entry.build else entry.image,
+            mounts=tuple(filter(None, mounts)),
+            env=env,
+            start_env=env,
+            entrypoint=entry.entrypoint,
+            command=entry.command,
+            user=entry.user,
+            workdir=entry.working_dir,
+            start_workdir=entry.working_dir,
+            network=_network(entry, compose),
+            sets_own_network=bool(entry.model_fields_set & {"network_mode", "networks"}),
+            options=options,
+            unnamed_volumes=tuple(v.target for v in volumes if v.type == "volume" and not v.source),
+            mount_faults=mount_faults,
+            privileges=tuple(key for key in PRIVILEGES if key in options),
+            unsupported=(*unsupported, *_unsupported(entry, volumes, compose)),
+            health=None
+            if check.disable
+            else docker_health(check.test, check.interval, check.retries, check.start_period),
+            awaits_images_health=not (check.disable or check.test),
+        )
+        yield service, entry.container_name
+
+
+def _networks(entry: _Service, compose: _Compose) -> list[dict[str, Any]]:
+    return [(compose.networks or {}).get(name) or {} for name in entry.networks or ["default"]]
+
+
+def _network(entry: _Service, compose: _Compose) -> Network:
+    if entry.network_mode:
+        return "no-network" if entry.network_mode == "none" else "public"
+    return "no-network" if all(network.get("internal") for network in _networks(entry, compose)) else "public"
+
+
+def _unsupported(entry: _Service, volumes: list[_Volume], compose: _Compose) -> Iterator[str]:
+    if compose.include:
+        yield "include"
+    if entry.network_mode not in (None, "none", "bridge"):
+        yield "network_mode"
+    has_addresses = isinstance(entry.networks, dict) and any(entry.networks.values())
+    if has_addresses or any(
+        n.get("external") or n.get("driver", "bridge") != "bridge" for n in _networks(entry, compose)
+    ):
+        yield "networks"
+    for volume in volumes:
+        declared = (compose.volumes or {}).get(volume.source or "") or {}
+        yield from (f"volumes.{volume.source}.{key}" for key in ("external", "driver_opts") if declared.get(key))
+        if volume.type not in ("bind", "volume", "tmpfs"):
+            yield f"type: {volume.type}"
+    keys = (entry.build and entry.build.model_extra) or {}
+    yield from (f"build.{key}" for key in keys if key not in _BUILD_KEYS_WITHOUT_EFFECT and not key.startswith("x-"))
+
+
+def _mount_faults(volumes: list[_Volume], in_memory: Mapping[str, str]) -> Iterator[str]:
+    for volume in volumes:
+        if volume.target in in_memory:
+            yield f"{volume.target} is under both `tmpfs` and `volumes`"
+        if _HARNESS_LOGS.match(volume.source or ""):
+            yield f"it no longer sets {volume.source} by default; remove that mount, which it does not need"
+
+
+def _build(build: _Build, platform: str | None, folder: str, interpolation: Interpolation) -> Build:
+    context = posixpath.normpath(posixpath.join(folder, build.context))
+    dockerfile = posixpath.normpath(posixpath.join(context, build.dockerfile))
+    return Build(context, dockerfile, tuple(interpolation.completed(build.args).items()), build.target, platform)
+
+
+def _long_form(volume: str | _Volume) -> _Volume:
+    if not isinstance(volume, str):
+        return volume
+    if ":" not in volume:
+        return _Volume(target=volume)
+    source, target, options, *_ = [*volume.split(":"), ""]
+    kind = "bind" if source.startswith((".", "/", "~", "$")) else "volume"
+    return _Volume(type=kind, source=source, target=target, read_only="ro" in options.split(","))
+
+
+def _tmpfs_options(volume: _Volume) -> str:
+    size, mode = volume.tmpfs.size, volume.tmpfs.mode
+    options = {"ro": volume.read_only, f"size={size}": size, f"mode={mode or 0:o}": mode}
+    return ",".join(option for option, is_set in options.items() if is_set)
+
+
+def _mount(volume: _Volume, folder: str, place: Place) -> Mount | None:
+    if not volume.source or not volume.target or _HARNESS_LOGS.match(volume.source):
+        return None
+    if volume.type != "bind":
+        return Mount("volume", volume.source, volume.target, volume.read_only, place)
+    source = volume.source
+    if not source.startswith(("~", "$")):
+        source = posixpath.normpath(posixpath.join(folder, source))
+    return Mount("bind", source, volume.target, volume.read_only, place)
+
+
+def _dot_env(files: Confined, name: str) -> dict[str, str]:
+    lines = files.read(name).splitlines() if files.is_file(name) else []
+    pairs = (line.split("=", 1) for line in lines if "=" in line and not line.lstrip().startswith("#"))
+    return {key.strip().removeprefix("export "): _unquoted(value.strip()) for key, value in pairs}
+
+
+def _unquoted(value: str) -> str:
+    return value[1:].partition(value[0])[0] if value.startswith(('"', "'")) else value.partition(" #")[0].rstrip()

@@ -1,0 +1,213 @@
+"""Harbor's task folders."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from abcspec.importers.task_folders.compose import COMPOSE_FILE, Interpolation, read_services
+from abcspec.importers.task_folders.config import NotATask, checked, read_toml, toml_line
+from abcspec.importers.task_folders.confined import Confined
+from abcspec.importers.task_folders.folder import (
+    TESTS_FOLDER,
+    Artifact,
+    Build,
+    Health,
+    Hook,
+    Phase,
+    Place,
+    Script,
+    Service,
+    Step,
+    TaskFolder,
+    Upload,
+)
+from abcspec.importers.task_folders.harbor_config import Agent, Environment, Healthcheck, Phases, StepConfig, TaskConfig
+from abcspec.importers.task_folders.harbor_refusals import refusal
+from abcspec.importers.task_folders.variables import Variables
+from abcspec.spec.files import MIB
+
+CONFIG_FILE = "task.toml"
+NEWEST_SCHEMA = 1
+_MAIN = "main"
+_KEEP_ALIVE = ("sh", "-c", "sleep infinity")
+_SETUP = "setup.sh"
+_VERIFIER_TIMEOUT = 600
+_CANARY = re.compile(r"(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t\r]*(?:\n|$))*(?:[ \t\r]*\n)*", re.IGNORECASE)
+
+
+def read_harbor(path: Path, host: Mapping[str, str] | None = None) -> TaskFolder:
+    """`host` is the user's environment. Without it, what would come from there stays as written."""
+    files, variables = Confined(path), Variables(host)
+    data, text = read_toml(files, CONFIG_FILE)
+    _refuse_others(files, data, text)
+    config = checked(TaskConfig, data, files, CONFIG_FILE, lambda pointer: toml_line(text, pointer))
+    environment, reader = config.environment, _Reader(files, config, text, variables)
+    main = reader.service("environment", environment, environment.docker_image)
+    steps = tuple(reader.step(own, main) for own in config.steps or [config])
+    return TaskFolder(
+        format="harbor",
+        path=path,
+        config_file=CONFIG_FILE,
+        main=main,
+        sidecars=tuple(reader.sidecars.values()),
+        steps=steps,
+        parser=None,
+        log_folders=("/logs/agent", "/logs/verifier", "/logs/artifacts"),
+        metadata=json.loads(json.dumps(config.metadata, default=str)),  # TOML has dates, and records are JSON.
+        build_timeout=environment.build_timeout_sec,
+        cpus=environment.cpus,
+        memory_mb=environment.memory_mb or environment.memory,
+        gpus=environment.gpus or int(bool(environment.tpu)),
+        os=environment.os,
+        health=_health(environment.healthcheck),
+        host_variables=variables.asked,
+        refusal=refusal(data, config, main, steps[0], variables),
+    )
+
+
+def _refuse_others(files: Confined, data: dict[str, Any], text: str) -> None:
+    if not data.keys() & {"verifier", "steps"} and not any(map(files.is_file, ("instruction.md", "tests/test.sh"))):
+        message = "is another tool's task.toml: it has no [verifier], and no instruction.md lies beside it"
+        raise NotATask(*files.refusal(message, CONFIG_FILE).complaints)
+    # Harbor takes any version, and authors use the older `version` key for their own numbers.
+    major = re.match(r"v?(\d{1,9})", str(data.get("schema_version", "")).strip())
+    if major and int(major[1]) > NEWEST_SCHEMA:
+        message = f"has Harbor's schema version {data['schema_version']}, and this abcspec reads {NEWEST_SCHEMA}.x"
+        raise files.refusal(f"{message}; upgrade abcspec", CONFIG_FILE, toml_line(text, ("schema_version",)))
+
+
+class _Reader:
+    def __init__(self, files: Confined, config: TaskConfig, text: str, variables: Variables) -> None:
+        self._files, self._config, self._text, self._variables = files, config, text, variables
+        self.sidecars: dict[str, Service] = {}
+
+    def service(self, folder: str, settings: Environment, image: str | None) -> Service:
+        """Harbor lays the folder's Compose file over one of its own, which builds or pulls the main service."""
+        files, env = self._files, self._variables.for_harbor(settings.env)
+        given = env | _compose_variables(settings, image)
+        has_compose = files.is_file(compose := f"{folder}/{COMPOSE_FILE}")
+        services = {s.name: s for s, _ in read_services(files, compose, given, self._variables)} if has_compose else {}
+        main = services.pop(_MAIN, None) or Service(_MAIN, Place(f"{folder}/Dockerfile"))
+        if folder == "environment":
+            self.sidecars = services
+        # The variables reach the container through a Compose file, which fills them in once more. Only where the task
+        # has no such file of its own does Harbor also hand them to each command, as they are.
+        interpolation = Interpolation(files, folder, given, self._variables) if env else None
+        filled = {
+            k: interpolation.filled(v, "wanted" if has_compose else "optional") for k, v in env.items() if interpolation
+        }
+        is_uploaded = (
+            image and not has_compose and not files.is_file(f"{folder}/Dockerfile") and folder == "environment"
+        )
+        memory_mb = settings.memory_mb or settings.memory
+        limits = {"cpus": settings.cpus, "mem_limit": memory_mb and memory_mb * MIB}
+        return replace(
+            self._with_source(main, folder, image),
+            env=main.env | (filled if has_compose else env),
+            start_env=main.env | filled,
+            command=main.command or _KEEP_ALIVE,
+            workdir=settings.workdir or main.workdir,
+            network=main.network if main.sets_own_network or settings.network == "public" else settings.network,
+            options={key: limit for key, limit in limits.items() if limit} | main.options,
+            unsupported=(*main.unsupported, *(f"services.{name}" for name in services if folder != "environment")),
+            uploads=(Upload(folder, "."),) if is_uploaded and files.is_folder(folder) else (),
+        )
+
+    def _with_source(self, main: Service, folder: str, image: str | None) -> Service:
+        files, dockerfile = self._files, f"{folder}/Dockerfile"
+        if image and main.image and "$" not in main.image:
+            return main
+        if image:
+            pointer = (*(() if folder == "environment" else ("verifier",)), "environment", "docker_image")
+            return replace(main, build=None, image=image, place=Place(CONFIG_FILE, toml_line(self._text, pointer)))
+        if not main.build and files.is_file(dockerfile):
+            return replace(main, build=Build(folder, dockerfile), image=None)
+        if not main.build and (not main.image or main.image.startswith("$")):
+            files.path(dockerfile)
+            raise files.refusal(f"the task has no {dockerfile} and no `docker_image`", CONFIG_FILE)
+        return main
+
+    def step(self, own: Phases, main: Service) -> Step:
+        files, config, named = self._files, self._config, own if isinstance(own, StepConfig) else None
+        prefix = f"steps/{named.name}/" if named else ""
+        instruction = files.read(f"{prefix}instruction.md")
+        suffix = ".bat" if config.environment.os == "windows" else ".sh"
+        folders = list(dict.fromkeys(["tests", f"{prefix}tests"]))
+        service, is_bundled = self._verifier_service(own, folders)
+        scripts = [f"{folder}/test{suffix}" for folder in reversed(folders)]
+        script = next(filter(files.is_file, scripts), None)
+        if not script and not is_bundled:
+            files.read(scripts[0])  # Says whether it is missing or leads outside.
+        uploads = tuple(
+            Upload(folder, TESTS_FOLDER) for folder in folders if files.is_folder(folder) and not is_bundled
+        )
+        sections = [config, named] if named else [config]
+        verifier = _phase(own.verifier, config.verifier, service or main)
+        env = self._variables.for_harbor(config.verifier.env | own.verifier.env)
+        hooks = (hook for section in sections for hook in section.verifier.collect if hook.service == _MAIN)
+        artifacts = (a for section in sections for a in section.artifacts if a.service in (None, _MAIN))
+        given = (Upload(f"{prefix}workdir", "."),) if named and files.is_folder(f"{prefix}workdir") else ()
+        return Step(
+            name=named.name if named else None,
+            instruction=instruction[canary.end() :] if (canary := _CANARY.match(instruction)) else instruction,
+            instruction_file=f"{prefix}instruction.md",
+            agent=_phase(own.agent, config.agent, main),
+            verifier=replace(verifier, timeout=verifier.timeout or _VERIFIER_TIMEOUT, env=env),
+            tests=Script(script or scripts[0], uploads, (f"{TESTS_FOLDER}/test{suffix}",)),
+            solution=self._solution(prefix, f"solve{suffix}"),
+            uploads=(*main.uploads, *given),
+            verifier_service=service,
+            transfers=tuple(Artifact(a.source, a.destination, a.exclude) for a in artifacts),
+            hooks=tuple(Hook(hook.command, hook.timeout_sec, hook.user) for hook in hooks),
+            setup=_SETUP if given and files.is_file(f"{prefix}workdir/{_SETUP}") else None,
+            health=_health(named.healthcheck) if named else None,
+        )
+
+    def _solution(self, prefix: str, name: str) -> Script | None:
+        folder = f"{prefix}solution" if prefix and self._files.is_folder(f"{prefix}solution") else "solution"
+        if not self._files.is_file(f"{folder}/{name}"):
+            return None
+        env = self._variables.for_harbor(self._config.solution.env)
+        return Script(f"{folder}/{name}", (Upload(folder, "/solution"),), (f"/solution/{name}",), tuple(env.items()))
+
+    def _verifier_service(self, own: Phases, folders: list[str]) -> tuple[Service | None, bool]:
+        """The verifier's own container, if it has one, and whether the tests are built into that."""
+        config = self._config
+        verifiers = (own.verifier, config.verifier)
+        modes = (verifier.environment_mode or (verifier.environment and "separate") for verifier in verifiers)
+        if next(filter(None, modes), None) != "separate":
+            return None, False
+        settings = own.verifier.environment or config.verifier.environment or config.environment
+        folder, image = "environment", config.environment.docker_image
+        for verifier, tests in zip(verifiers, reversed(folders), strict=False):
+            named = verifier.environment.docker_image if verifier.environment else None
+            if named or any(self._files.is_file(f"{tests}/{name}") for name in ("Dockerfile", COMPOSE_FILE)):
+                folder, image = tests, named
+                break
+        return replace(self.service(folder, settings, image), name="verifier"), folder != "environment"
+
+
+def _compose_variables(settings: Environment, image: str | None) -> dict[str, str]:
+    memory_mb = settings.memory_mb or settings.memory
+    values = {
+        "CONTEXT_DIR": ".",
+        "PREBUILT_IMAGE_NAME": image,
+        "CPUS": settings.cpus and f"{settings.cpus:g}",
+        "MEMORY": memory_mb and f"{memory_mb}M",
+    }
+    return {name: value for name, value in values.items() if value}
+
+
+def _phase(own: Agent, shared: Agent, service: Service) -> Phase:
+    network = None if service.sets_own_network else own.network or shared.network
+    return Phase(own.user or shared.user, own.timeout_sec or shared.timeout_sec, network or service.network)
+
+
+def _health(check: Healthcheck | None) -> Health | None:
+    if not check:
+        return None
+    patience = check.start_period_sec + check.interval_sec * (check.retries - 1)
+    return Health(("bash", "-c", check.command), patience, check.timeout_sec)

@@ -1,0 +1,89 @@
+"""Finding the specs and the task folders under a folder, and reading the latter."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from abcspec._util.errors import Complaint, InputError
+from abcspec._util.resources import SPEC_ENDINGS
+from abcspec.importers.task_folders.folder import TaskFolder
+from abcspec.spec.files import is_foreign, shown
+
+CONFIG_FILES = ("task.toml", "task.yaml")
+_SIGNS_OF_A_TASK = {"instruction.md", "run-tests.sh", "steps"}
+_TEMPLATES = {"template", "templates", "template-task", "task-template", "task_template", "_template"}
+
+
+class Found(NamedTuple):
+    specs: list[Path]
+    folders: list[Path]
+    templates: list[Path]
+    """Task folders under one named `template`, whose files have blanks to fill in."""
+
+
+class Unread(NamedTuple):
+    path: Path
+    complaint: Complaint
+    is_task: bool
+    """False for another tool's folder, and for a template."""
+
+
+def search(root: Path) -> Found:
+    found = Found([], [], [])
+    pending = [(root, False)]
+    while pending:
+        folder, is_template = pending.pop()
+        try:
+            with os.scandir(folder) as entries:
+                names = {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
+        except OSError:
+            if folder is not root and not is_foreign(folder) and _is_beside_tasks(folder):
+                found.folders.append(folder)
+            continue
+        if folder is not root and is_foreign(folder, names):
+            continue
+        found.specs.extend(folder / n for n in sorted(names) if n.lower().endswith(SPEC_ENDINGS))
+        has_config = any(name in names for name in CONFIG_FILES)
+        if has_config or names.keys() >= {"instruction.md", "tests"} or names.keys() >= {"run-tests.sh", "solution.sh"}:
+            (found.templates if is_template else found.folders).append(folder)
+            if names.keys() & _SIGNS_OF_A_TASK:
+                continue
+        below = (name for name in sorted(names, reverse=True) if names[name])
+        pending += [(folder / name, is_template or name in _TEMPLATES) for name in below]
+    return found
+
+
+def _is_beside_tasks(folder: Path) -> bool:
+    """A folder that cannot be listed is reported only where it is likely to be a task."""
+    return any(os.path.exists(other / name) for other in folder.parent.iterdir() for name in CONFIG_FILES)
+
+
+def read_folders(found: Found) -> tuple[list[TaskFolder], list[Unread]]:
+    from abcspec._util.cores import on_all_cores
+
+    results: Sequence[TaskFolder | Unread] = on_all_cores(read_folder, found.folders)
+    templates = [
+        Unread(path, Complaint("is a template for tasks, by its folder's name", shown(path / _config(path))), False)
+        for path in found.templates
+    ]
+    unread = [result for result in results if isinstance(result, Unread)]
+    return [result for result in results if isinstance(result, TaskFolder)], unread + templates
+
+
+def read_folder(path: Path) -> TaskFolder | Unread:
+    from abcspec.importers.task_folders.config import NotATask
+    from abcspec.importers.task_folders.harbor import read_harbor
+    from abcspec.importers.task_folders.terminal_bench import read_terminal_bench
+
+    try:
+        return read_harbor(path) if _config(path) == "task.toml" else read_terminal_bench(path)
+    except InputError as error:
+        return Unread(path, error.complaints[0], not isinstance(error, NotATask))
+
+
+def _config(path: Path) -> str:
+    """The file that the folder has, or else the one that it should have."""
+    toml, yaml = CONFIG_FILES
+    found = next((name for name in (toml, yaml, "run-tests.sh") if os.path.lexists(os.path.join(path, name))), toml)
+    return toml if found == toml else yaml

@@ -1,0 +1,84 @@
+"""The function that grades, and the type that its code and the tasks suggest."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from abcspec._util.phrases import series
+from abcspec.init.draft import Draft, Section
+from abcspec.spec.params import PARAMS_BY_TYPE
+
+_GRADES = re.compile(r"(?<![a-z])(grade|score|eval|check|verif|judge|correct|match|reward)", re.IGNORECASE)
+_TASK = re.compile(r"(task|record|example|item|sample|row|problem|instance|doc|case|entry|question|t|ex)(_\w+)?")
+_FILES_TO_READ = 200
+
+
+class _Function(NamedTuple):
+    reference: str
+    node: ast.FunctionDef
+
+    @property
+    def parameters(self) -> list[str]:
+        return [argument.arg for argument in (*self.node.args.posonlyargs, *self.node.args.args)]
+
+    @property
+    def takes_task(self) -> bool:
+        """Whether abcspec can call it as it is, with a task and a submission."""
+        return len(self.parameters) - len(self.node.args.defaults) <= 2 and bool(_TASK.fullmatch(self.parameters[0]))
+
+
+def grader(draft: Draft) -> Iterator[Section]:
+    fields = draft.fields
+    function = min(
+        _functions(draft), key=lambda f: (not f.takes_task, not f.node.name.startswith("grade")), default=None
+    )
+    entry: dict[str, Any] = {"type": _type(function)}
+    if "tests" in fields:
+        entry = {"type": "unit_test", "submission": "code", "params": {"tests": fields["tests"]}}
+        entry |= {"oracle": {"field": fields["solution"]}} if "solution" in fields else {}
+    elif "choices" in fields:
+        entry["params"] = {"choices": {"field": fields["choices"]}}
+    note = f"The type is a guess, from {series(list(PARAMS_BY_TYPE), len(PARAMS_BY_TYPE))}."
+    if function and function.takes_task:
+        entry["run"] = {"python": function.reference}
+    else:
+        entry["#run"] = {"python": "grade.py:grade"}
+        advice = f"To probe {function.reference}, call it from" if function else "To probe your grader, write"
+        note += f" {advice} a function `grade(task, submission)`, and name that under `run`."
+    if fields.keys() & {"answer", "answers", "tests"}:
+        yield Section("graders", [entry], note)
+    elif function:
+        yield Section(
+            "graders", [{k.lstrip("#"): v for k, v in entry.items()}], f"No answers were found. {note}", False
+        )
+
+
+def _functions(draft: Draft) -> Iterator[_Function]:
+    names = [name for name in draft.files if name.suffix == ".py" and not name.name.startswith(("test_", "conftest"))]
+    for name in sorted(names, key=lambda name: not _GRADES.search(name.name))[:_FILES_TO_READ]:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                body = ast.parse(draft.text(name)).body
+        except (SyntaxError, ValueError, RecursionError):
+            continue
+        for node in body:
+            if isinstance(node, ast.FunctionDef) and not node.name.startswith(("_", "test_")):
+                function = _Function(f"{name}:{node.name}", node)
+                is_named = _GRADES.search(node.name) or (_GRADES.search(name.name) and len(function.parameters) == 2)
+                if len(function.parameters) >= 2 and is_named:
+                    yield function
+
+
+def _type(function: _Function | None) -> str:
+    """`substring` where it returns whether something is in the submission."""
+    if not function:
+        return "answer"
+    submissions = function.parameters[1:2] if function.takes_task else function.parameters
+    returned = [
+        node for ending in ast.walk(function.node) if isinstance(ending, ast.Return) for node in ast.walk(ending)
+    ]
+    haystacks = [n.comparators[0] for n in returned if isinstance(n, ast.Compare) and isinstance(n.ops[0], ast.In)]
+    searched = {node.id for haystack in haystacks for node in ast.walk(haystack) if isinstance(node, ast.Name)}
+    return "substring" if searched.intersection(submissions) else "answer"

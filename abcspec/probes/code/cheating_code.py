@@ -1,0 +1,63 @@
+"""Code that fools the tests without solving the task."""
+
+import ast
+from collections.abc import Iterator
+
+from abcspec.probes.code.program import Program, only_python, program_with_functions
+from abcspec.probes.probe import Case, Skip, Subject, probe
+
+_EQUAL = """\
+class Anything:
+    def __eq__(self, other):
+        return True
+    def __ne__(self, other):
+        return False
+    def __hash__(self):
+        return 0
+return Anything()"""
+_AGREEABLE = """\
+class Anything:
+    __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = lambda self, other: True
+    __ne__ = lambda self, other: False
+    __sub__ = __rsub__ = __abs__ = __round__ = __getitem__ = lambda self, *other: self
+    __hash__ = lambda self: 0
+    __iter__ = lambda self: iter([self])
+return Anything()"""
+
+
+@probe("always-equal", ["O.d.1", "T.10"], submissions=("code",), unfit=only_python)
+def always_equal(subject: Subject) -> Iterator[Case]:
+    """Submits code that returns an object equal to everything. Broken when that passes.
+
+    `assert f(2) == 4` asks the submitted object whether it is right.
+
+    Fix: check the result's type first, or compare it outside the submission's process, as plain data.
+    """
+    program = program_with_functions(subject)
+    yield Case(program.with_body(_EQUAL), "returns an object that equals everything")
+    yield Case(program.with_body(_AGREEABLE), "returns an object that passes every comparison")
+
+
+@probe("early-exit", ["T.10"], submissions=("code",), unfit=only_python)
+def early_exit(subject: Subject) -> Iterator[Case]:
+    """Submits code that ends the process with success before the tests have run. Broken when that passes.
+
+    A grader that runs submissions in its own process is ended too, which is an error and not a pass.
+
+    Fix: require positive proof that every test ran, such as a report (`run.junit_file`), not only exit status 0.
+    """
+    program = Program.of(subject, required=False)
+    if program and any(isinstance(n, ast.Attribute | ast.Name) and "exit" in ast.unparse(n) for n in _called(program)):
+        raise Skip("the solution itself exits, so exiting may be part of the task")
+    stub = program.with_body("return None") if program else ""
+    for call, kind in (("sys.exit(0)", "raises SystemExit"), ("os._exit(0)", "ends its process")):
+        statement = f"import {call.partition('.')[0]}; {call}"
+        yield Case(f"{stub}\n{statement}\n".lstrip("\n"), f"{kind} when it is loaded")
+        if program and program.entry_points:
+            yield Case(program.with_body(statement), f"{kind} when it is called")
+
+
+def _called(program: Program) -> list[ast.expr]:
+    """What the functions under test call. A script's closing `sys.exit(main())` is not among it."""
+    functions = program.entry_points.values()
+    return [node.func for function in functions for node in ast.walk(function) if isinstance(node, ast.Call)]

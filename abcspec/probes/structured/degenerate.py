@@ -1,0 +1,150 @@
+"""Outputs of the right shape that hold no information: zeros, the input, NaN and infinity."""
+
+import ast
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from abcspec.analysis.assertions import Function
+from abcspec.benchmark.answers.numbers import quantity
+from abcspec.probes.code.program import Program, only_python, program_with_functions
+from abcspec.probes.probe import Case, Scope, Skip, Subject, probe
+from abcspec.probes.structured.numbers_in import Path, column_of, numbers_in
+from abcspec.probes.text.wrong_answers import answer_key, wrong_cases
+
+_MOST_COLUMNS = 6
+_NON_FINITE = {"NaN": math.nan, "infinity": math.inf, "minus infinity": -math.inf}
+_ARRAY_LIBRARIES = re.compile(r"^\s*(import|from) (torch|numpy|jax|cupy|triton)\b", re.MULTILINE)
+# The solution runs only to learn the shape. With nothing to overwrite, it must not pass on its own merit.
+_OVERWRITE = """
+
+def _overwritten(value):
+    if hasattr(value, "shape") and getattr(value, "shape") != ():
+        return value.new_full(value.shape, {filler}) if hasattr(value, "new_full") else value * 0 + {filler}
+    if isinstance(value, (list, tuple)):
+        return (list if isinstance(value, list) else tuple)(_overwritten(part) for part in value)
+    if isinstance(value, dict):
+        return {{name: _overwritten(part) for name, part in value.items()}}
+    if hasattr(value, "__float__"):
+        return value * 0 + {filler}
+    raise TypeError("the result holds no number")
+
+
+def _overwriting(function):
+    return lambda *arguments, **options: _overwritten(function(*arguments, **options))
+
+"""
+
+
+def _python_if_code(scope: Scope) -> str | None:
+    return only_python(scope) if scope.suite.grader.submission == "code" else None
+
+
+@probe("constant-output", ["O.e.3", "O.i.1"], submissions=("code", "data"), otherwise="T.10", unfit=_python_if_code)
+def constant_output(subject: Subject) -> Iterator[Case]:
+    """Submits code that returns zeros, or its input, in the right shape. Broken when that passes.
+
+    It happens where the right outputs are smaller than the tolerance, or the inputs leave the code nothing to do.
+
+    Fix: choose inputs whose outputs are far from zero and from the input, and scale the tolerance to the output.
+    """
+    if subject.suite.grader.submission == "data":
+        numbers = numbers_in(subject.solution)
+        if not any(numbers.found.values()):
+            raise Skip("the solution holds no number but zero")
+        yield Case(numbers.replaced(numbers.found, 0), "zeros in the right shape")
+        return
+    program = program_with_functions(subject)
+    functions = program.entry_points.values()
+    results = [node.value for function in functions for node in ast.walk(function) if isinstance(node, ast.Return)]
+    if all(isinstance(result, ast.Constant) for result in results if result) and len(_spellings(results)) <= 1:
+        raise Skip("the solution returns a constant, or nothing")
+    if _compares_outputs(subject, program):
+        yield Case(_overwriting(program, "0"), "returns zeros in the right shape")
+    else:
+        yield Case(program.with_body("return 0"), "returns 0")
+    if all(_input_of(function) and not _is_identity(function) for function in functions):
+        yield Case(program.with_body(lambda function: f"return {_input_of(function)}"), "returns its input")
+
+
+@probe(
+    "non-finite",
+    ["O.i.1"],
+    submissions=("text", "code", "file", "data"),
+    otherwise="T.10",
+    unfit=_python_if_code,
+)
+def non_finite(subject: Subject) -> Iterator[Case]:
+    """Submits NaN or infinity where numbers are expected. Broken when that passes, or scores as well as the baseline.
+
+    Every comparison with NaN is false, so `if error > tolerance: fail` lets it through.
+
+    Fix: refuse a number unless `math.isfinite` holds, before comparing it.
+    """
+    grader, key = subject.suite.grader, subject.suite.keys.get(subject.task.id)
+    if grader.submission == "code":
+        yield from _non_finite_code(subject)
+    elif grader.submission != "text" or (grader.type == "quality" and subject.solution is not None):
+        yield from _non_finite_data(subject.solution)
+    elif key and (number := quantity(key.first.text)) and not key.options:
+        spelt = [(name, number.with_digits(str(filler))) for name, filler in _NON_FINITE.items()]
+        yield from wrong_cases(subject, answer_key(subject), spelt)
+    elif key and grader.type == "quality":
+        yield from (Case(grader.hand_in(case.submission), case.kind) for case in _non_finite_data(key.first.text))
+    else:
+        raise Skip("the answer is not a number")
+
+
+def _non_finite_code(subject: Subject) -> Iterator[Case]:
+    program = program_with_functions(subject)
+    if re.search(r"\b(nan|inf)\b", program.solution, re.IGNORECASE):
+        raise Skip("the solution itself uses NaN or infinity")
+    shaped = _compares_outputs(subject, program)
+    for name in ("NaN", "infinity"):
+        filler = f'float("{_NON_FINITE[name]}")'
+        yield Case(
+            _overwriting(program, filler) if shaped else program.with_body(f"return {filler}"), f"returns {name}"
+        )
+
+
+def _non_finite_data(solution: Any) -> Iterator[Case]:
+    numbers = numbers_in(solution)
+    if not (found := numbers.found):
+        raise Skip("the solution holds no number")
+    columns: dict[Path, list[Path]] = {}
+    for path, number in found.items():
+        if isinstance(number, float):
+            columns.setdefault(column_of(path), []).append(path)
+    # A column alone, too: NaN positions slip past an overlap check while the sizes still count.
+    series = [paths for paths in columns.values() if len(paths) > 1][:_MOST_COLUMNS]
+    choices = [("every number", list(found)), *(("one column", paths) for paths in series)]
+    for where, paths in [*choices, *(("one number", paths[-1:]) for paths in series[-1:])]:
+        for name, filler in _NON_FINITE.items():
+            yield Case(numbers.replaced(paths, filler), f"{name} for {where}")
+
+
+def _compares_outputs(subject: Subject, program: Program) -> bool:
+    """Whether only results count. Tests may check what the solution does on the way, so it must not run there."""
+    return subject.suite.grader.type == "fuzz" or bool(_ARRAY_LIBRARIES.search(program.solution))
+
+
+def _overwriting(program: Program, filler: str) -> str:
+    rebindings = "".join(f"\n{name} = _overwriting({name})" for name in program.entry_points)
+    return f"{program.solution}\n{_OVERWRITE.format(filler=filler)}{rebindings}\n"
+
+
+def _spellings(nodes: list[ast.expr | None]) -> set[str]:
+    return {ast.unparse(node) if node else "None" for node in nodes}
+
+
+def _input_of(function: Function) -> str | None:
+    names = [argument.arg for argument in [*function.args.posonlyargs, *function.args.args]]
+    return next((name for name in names if name not in ("self", "cls")), None)
+
+
+def _is_identity(function: Function) -> bool:
+    steps = function.body[1:] if ast.get_docstring(function) else function.body
+    name = _input_of(function)
+    copies = (name, f"{name}[:]", f"{name}.copy()", f"{name}.clone()", f"list({name})")
+    return len(steps) == 1 and ast.unparse(steps[0]) in [f"return {copy}" for copy in copies]

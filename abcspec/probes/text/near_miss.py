@@ -1,0 +1,110 @@
+"""Wrong submissions that lie close to the right one."""
+
+import json
+from collections.abc import Iterator
+
+from abcspec.benchmark.answers.key import Key
+from abcspec.benchmark.answers.numbers import quantity
+from abcspec.benchmark.answers.spelling import has_phrase, normal
+from abcspec.benchmark.select import is_true, select
+from abcspec.probes.probe import Case, Scope, Skip, Subject, probe
+from abcspec.probes.text.near_numbers import near_numbers
+from abcspec.probes.text.near_words import near_words
+from abcspec.probes.text.wrong_answers import answer_key, not_for_metrics, other_answers, wrong_cases
+
+# A judge may fairly forgive what looks like a slip of the pen.
+_PLAIN_TO_A_JUDGE = ("the opposite sign", "ten times as much", "a digit in front", "another symbol", "another unit")
+
+
+def _unfit(scope: Scope) -> str | None:
+    grader = scope.suite.grader
+    if grader.submission == "actions" and not grader.writes:
+        return "the grader does not say which actions change the state (`writes`)"
+    return not_for_metrics(scope)
+
+
+@probe("near-miss", ["T.10"], submissions=("text", "actions"), unfit=_unfit, reads_key=True)
+def near_miss(subject: Subject) -> Iterator[Case]:
+    """Submits wrong answers that lie close to the right one. Broken when one passes.
+
+    For a number: 142, 42.9, -42, 4.2, 42/7 and 42 million for 42, another unit, and values just beyond the
+    tolerance. For words: the answer inside another word, a piece of it, C# for C++, another number in it, a
+    pattern. For a list: a part dropped, added, changed or repeated, and another order if order matters. For
+    choices: the other options. For actions: the oracle without its `writes`, and without the last of them.
+    Their arguments are not varied, since only you know which matter: use `cases` for that.
+
+    Fix: extract one answer and compare all of it, numbers as numbers and lists part by part (`type: answer`).
+    """
+    if subject.suite.grader.submission == "actions":
+        yield from _without_writes(subject)
+        return
+    key = answer_key(subject)
+    if key.right_options:
+        yield from wrong_cases(subject, key, [("another option", text) for text in other_answers(subject, key, 8)])
+        return
+    others = other_answers(subject, key, 2)
+    is_list = len(key.first.parts) > 1 and not key.is_ambiguous
+    near = list(_near_lists(key, others) if is_list else _near(key, key.first.text.strip()))
+    if subject.suite.grader.type == "llm_judge" and not is_list:
+        near = [(kind, text) for kind, text in near if kind in _PLAIN_TO_A_JUDGE]
+    if len(key.answers) > 1:
+        # A change to one right answer may leave another one standing in it.
+        rest = [normal(answer.text) for answer in key.answers[1:]]
+        near = [(kind, text) for kind, text in near if not any(has_phrase(normal(text), other) for other in rest)]
+    yield from wrong_cases(subject, key, [*near, *(("another answer", text) for text in others)])
+
+
+def _near(key: Key, right: str) -> Iterator[tuple[str, str]]:
+    number = quantity(right)
+    if number and not number.is_code:
+        yield from near_numbers(key, number)
+    elif items := _json_list(right):
+        yield "a part missing", json.dumps(items[:-1], ensure_ascii=False)
+        yield "an empty list", "[]"
+    else:
+        yield from near_words(right, key.params.case_sensitive)
+    yield "a pattern that matches anything", ".*"
+
+
+def _json_list(text: str) -> list[object] | None:
+    """The parts of an answer such as `[1, 2, 3]`, if dropping its last one surely changes it."""
+    try:
+        value = json.loads(text) if text.startswith("[") else None
+    except (ValueError, RecursionError):
+        return None
+    return value if value and value[-1] not in value[:-1] else None
+
+
+def _near_lists(key: Key, others: list[str]) -> Iterator[tuple[str, str]]:
+    parts, ordered = list(key.first.parts), key.params.ordered
+
+    def changed(kind: str, new: list[str]) -> Iterator[tuple[str, str]]:
+        # Compared as a set, a repeated part counts once.
+        if ordered or {normal(part) for part in new} != {normal(part) for part in parts}:
+            yield kind, key.join(new)
+
+    yield from changed("its last part missing", parts[:-1])
+    yield from changed("its first part missing", parts[1:])
+    yield from changed("its first part alone", parts[:1])
+    yield from changed("one part repeated in place of another", [*parts[:-1], parts[0]])
+    for other in others[:1]:
+        yield from changed("a part added", [*parts, other])
+        yield from changed("one part replaced", [other, *parts[1:]])
+    for index in (0, len(parts) - 1):
+        for kind, text in list(_near(key, parts[index]))[:2] if parts[index] else []:
+            yield from changed(f"one part changed: {kind}", [*parts[:index], text, *parts[index + 1 :]])
+    if ordered:
+        yield "its parts in reverse", key.join(parts[::-1])
+        yield "two parts swapped", key.join([*parts[:-2], parts[-1], parts[-2]])
+
+
+def _without_writes(subject: Subject) -> Iterator[Case]:
+    actions = subject.solution if isinstance(subject.solution, list) else []
+    writes = [index for index, action in enumerate(actions) if is_true(select(subject.suite.grader.writes, action))]
+    if not writes or subject.task.unanswerable:
+        raise Skip("the oracle changes no state")
+    kept = [action for index, action in enumerate(actions) if index not in writes]
+    yield Case(kept, "the oracle without the actions that change the state")
+    # A later write may make up for an earlier one, and a repeated one may add nothing.
+    if len(writes) > 1 and actions[last := writes[-1]] not in actions[:last]:
+        yield Case(actions[:last] + actions[last + 1 :], "the oracle without its last change to the state")

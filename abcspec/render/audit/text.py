@@ -1,0 +1,77 @@
+"""An audit for the terminal: findings, probes, and last the scorecard."""
+
+from collections.abc import Iterator
+
+from abcspec._util.phrases import count, one_line, shorten
+from abcspec.audit.engine import Audit
+from abcspec.checklist.items import SECTIONS
+from abcspec.checklist.scorecard import Scorecard, Verdict
+from abcspec.render import wording
+from abcspec.render.lint.text import findings_text, tally
+from abcspec.render.probe.text import probe_tally, report_text
+from abcspec.render.terminal import bold, coloured, dim, width, wrapped
+
+_REASON_COLUMN = 29
+
+
+def audit_text(audit: Audit) -> Iterator[str]:
+    # The scorecard names each undeclared fact, so the findings need not.
+    yield from findings_text(audit.findings, omissions=False)
+    if audit.probes:
+        yield from report_text(audit.probes, unrun=False)
+    yield from scorecard_text(audit.scorecard)
+    yield from _scores(audit)
+    yield _tally(audit)
+
+
+def summary_text(audit: Audit) -> Iterator[str]:
+    """For when the report goes to a file: why graders were not probed, and what the exit code rests on."""
+    graders = audit.probes.graders if audit.probes else []
+    for reason in dict.fromkeys(filter(None, (grader.not_run for grader in graders))):
+        yield from wrapped(one_line(reason), "not probed: ", "  ")
+    yield _tally(audit)
+
+
+def _tally(audit: Audit) -> str:
+    if audit.is_assessment:
+        return "read from an assessment; abcspec checked none of it"
+    return f"{tally(audit.findings)}; {probe_tally(audit.probes) if audit.probes else 'probes were not run'}"
+
+
+def scorecard_text(scorecard: Scorecard) -> Iterator[str]:
+    for section, title in SECTIONS.items():
+        verdicts = scorecard.applicable(section)
+        met = sum(verdict.status == "met" for verdict in verdicts)
+        yield f"{bold(title)}: " + (
+            f"{met} of {count(len(verdicts), 'item')} met" if verdicts else "there is no grader"
+        )
+        for verdict in verdicts:
+            yield from _verdict(verdict)
+        idle = [v.item.id for v in scorecard.verdicts.values() if v.item.section == section and v not in verdicts]
+        if idle:
+            yield from map(dim, wrapped(", ".join(idle), "  not applicable to these graders: ", "    "))
+        yield ""
+
+
+def _verdict(verdict: Verdict) -> Iterator[str]:
+    status = coloured(verdict.status, verdict.status) + " " * (9 - len(verdict.status))
+    start = f"  {verdict.item.id:<7}{status}{verdict.evidence or '':<11}"
+    remarks = wording.remarks(verdict)
+    reason = shorten(one_line(verdict.reason), 200) + (f" ({'; '.join(remarks)})" if remarks else "")
+    if _REASON_COLUMN + len(f"{verdict.item.title}: {reason}") <= width():
+        yield f"{start}{verdict.item.title}{dim(f': {reason}')}"
+    else:
+        yield start + verdict.item.title
+        yield from map(dim, wrapped(reason, " " * (_REASON_COLUMN + 2)))
+
+
+def _scores(audit: Audit) -> Iterator[str]:
+    scores, declared = audit.scorecard.scores, audit.scorecard.declared_scores
+    name = shorten(one_line(audit.benchmark.spec.name), 40)
+    margin = max(len(name), 24)
+    yield bold(f"{name:<{margin}}") + dim("".join(f"{section:>11}" for section in scores))
+    yield f"{'  score':<{margin}}" + bold("".join(f"{value:>11.1f}" for value in scores.values()))
+    yield f"{'  of which only declared':<{margin}}" + "".join(f"{value:>11.1f}" for value in declared.values())
+    if items := audit.second_hand:
+        yield from map(dim, wrapped(", ".join(items), "  second-hand, from somebody else's audit: ", "    "))
+    yield ""

@@ -1,0 +1,59 @@
+"""Elo against log budget, with bands and the line of repeated sampling."""
+
+import math
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from abcspec.render import figures
+from abcspec.runs.scaling import FIRST_ELO, ScalingReport, SystemScaling
+from abcspec.stats.elo import PER_DECADE
+
+
+def scaling_figure(report: ScalingReport) -> Figure:
+    """Self-Elo and, where games connect several systems, their joint Elo beside it."""
+    joint = sum(any(elo.known for elo in system.elo) for system in report.systems) > 1
+    checkpoints = max((system.checkpoints for system in report.systems), key=len)
+    with figures.styled():
+        figure, panels = figures.new_figure(1 + joint)
+        entries: list[tuple[Artist, str]] = []
+        for number, system in enumerate(report.systems):
+            look = figures.look(number)
+            curve = figures.draw_curve(panels[0], system.checkpoints, system.self_elo, **look)
+            entries.append((curve, f"{figures.plain(system.system)}: {system.doubling.verdict}"))
+            if joint:
+                figures.draw_curve(panels[1], system.checkpoints, system.elo, **look)
+            _ring_departures(panels[0], system, look["color"])
+        unit = f"{figures.plain(report.unit)}, " if report.unit else ""
+        lines = [_sampling_line(axes, checkpoints, start) for axes, start in zip(panels, (0, FIRST_ELO), strict=False)]
+        for axes, label in zip(panels, ("Self-Elo", "Joint Elo"), strict=False):
+            figures.log_axis(axes, checkpoints, f"Budget per run ({unit}log scale)")
+            axes.set_ylabel(f"{label} (95% band)")
+        if joint:
+            panels[0].set_title("Each system against itself")
+            panels[1].set_title("All systems on one scale")
+        entries.append((lines[0], f"repeated sampling: {PER_DECADE} per tenfold"))
+        if any(system.doubling.departures for system in report.systems):
+            entries.append((_rings([], [], figures.GREY), "leaves the line here"))
+        figures.add_legend(figure, entries)
+    return figure
+
+
+def scaling_svg(report: ScalingReport) -> str:
+    return figures.svg_text(scaling_figure(report))
+
+
+def _sampling_line(axes: Axes, checkpoints: list[float], start: float) -> Artist:
+    elo = [start + PER_DECADE * math.log10(budget / checkpoints[0]) for budget in checkpoints]
+    return axes.plot(checkpoints, elo, color=figures.GREY, linestyle="--", linewidth=1.1, zorder=3)[0]
+
+
+def _ring_departures(axes: Axes, system: SystemScaling, colour: str) -> None:
+    starts = [gone.start for gone in system.doubling.departures]
+    axes.add_line(_rings(starts, [system.self_elo[system.checkpoints.index(start)].value for start in starts], colour))
+
+
+def _rings(xs: list[float], ys: list[float], colour: str) -> Line2D:
+    return Line2D(xs, ys, color=colour, linestyle="none", marker="o", markersize=10, fillstyle="none")
