@@ -10,7 +10,7 @@ import abcspec
 from abcspec.api import NAMES, lint_spec, read_spec
 from abcspec.audit.assessment import read_assessment
 from abcspec.audit.public import publish
-from abcspec.engine.estimate import Estimate
+from abcspec.engine.estimate import CallEstimate
 from abcspec.engine.request import Request
 from abcspec.engine.run import Target
 from abcspec.engine.saved import read_saved, reused
@@ -69,7 +69,7 @@ def _tasks(data: bytes) -> None:
     path = _saved("a.abc.yaml", f"{_HEADER}tasks: {{from: {file}}}\ngraders: [{{type: substring}}]")
     _lint(path)
     for plan in Target.load(*read_spec(path), Request()).plans():
-        Estimate.of(plan)
+        CallEstimate.of(plan)
 
 
 def _task_seeds() -> list[str]:

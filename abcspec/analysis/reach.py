@@ -17,7 +17,7 @@ class Location(NamedTuple):
     path: PurePosixPath
 
 
-class Link(NamedTuple):
+class PathLink(NamedTuple):
     """Whatever lies under `source` also lies under `target`."""
 
     source: Location
@@ -28,8 +28,8 @@ class Link(NamedTuple):
     is_mount: bool = False
 
 
-class Hop(NamedTuple):
-    link: Link
+class ReachStep(NamedTuple):
+    link: PathLink
     to: Location
 
 
@@ -50,13 +50,15 @@ class Reach:
             return f"{location.path.relative_to(self._folder) if inside else location.path} on {HOST}"
         return location.place if location.path == PurePosixPath("/") else f"{location.path} in {location.place}"
 
-    def route(self, start: Location, to_write: bool = False) -> list[Hop] | None:
+    def route(self, start: Location, to_write: bool = False) -> list[ReachStep] | None:
         """The shortest way to an environment of the agent's: empty if the file is there, None if there is none."""
         if start.place in self._agent_places:
             return []
         links = [link for link in self._links if link.writable or not to_write]
         # A file stored under a mount point really lies in the mount's source.
-        outward = [Link(link.target, link.source, "which lies in", link.at) for link in self._links if link.is_mount]
+        outward = [
+            PathLink(link.target, link.source, "which lies in", link.at) for link in self._links if link.is_mount
+        ]
         edges = [(start, hop) for hop in _hops(start, [*links, *outward])]
         seen = {start}
         for _, hop in edges:
@@ -73,33 +75,33 @@ class Reach:
         path = min((networkx.shortest_path(graph, start, end) for end in sorted(ends)), key=len)
         return [graph.edges[pair]["hop"] for pair in networkx.utils.pairwise(path)]
 
-    def chain(self, start: Location, route: list[Hop]) -> list[str]:
+    def chain(self, start: Location, route: list[ReachStep]) -> list[str]:
         return [self.describe(start), *(f"{hop.link.how} {self.describe(hop.to)}" for hop in route)]
 
-    def _declared_links(self, spec: Spec) -> Iterator[Link]:
+    def _declared_links(self, spec: Spec) -> Iterator[PathLink]:
         for environment in spec.environments:
             name = environment.name
             for copy in environment.copies:
                 source, target = self.location(None, copy.source), self.location(name, copy.target)
-                yield Link(source, target, "copied to", copy.at())
+                yield PathLink(source, target, "copied to", copy.at())
             for mount in environment.mounts:
                 volume = Location(f"volume {mount.volume}", PurePosixPath("/"))
                 source = self.location(None, mount.source) if mount.source else volume
                 target = self.location(name, mount.target)
-                yield Link(source, target, "mounted at", mount.at(), writable=not mount.read_only, is_mount=True)
+                yield PathLink(source, target, "mounted at", mount.at(), writable=not mount.read_only, is_mount=True)
             for index, other in enumerate(environment.reads):
                 everything = self.location(other, "/")
-                yield Link(everything, self.location(name, "/"), "readable as", environment.at("reads", index))
+                yield PathLink(everything, self.location(name, "/"), "readable as", environment.at("reads", index))
 
 
-def _hops(origin: Location, links: list[Link]) -> Iterator[Hop]:
+def _hops(origin: Location, links: list[PathLink]) -> Iterator[ReachStep]:
     for link in links:
         if link.source.place != origin.place:
             continue
         source, target = link.source.path, link.target
         if origin.path.is_relative_to(source):
-            yield Hop(link, target._replace(path=target.path / origin.path.relative_to(source)))
+            yield ReachStep(link, target._replace(path=target.path / origin.path.relative_to(source)))
         elif source.is_relative_to(origin.path):  # A part of the folder.
-            yield Hop(link, target)
+            yield ReachStep(link, target)
         elif matched := next((p for p in (origin.path, *origin.path.parents) if p.match(str(source))), None):
-            yield Hop(link, target._replace(path=target.path / origin.path.relative_to(matched.parent)))
+            yield ReachStep(link, target._replace(path=target.path / origin.path.relative_to(matched.parent)))

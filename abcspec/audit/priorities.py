@@ -21,7 +21,7 @@ class _Urgency(IntEnum):
     UNDECLARED = 5
 
 
-class Fix(NamedTuple):
+class Priority(NamedTuple):
     by: str
     """The probe or the rule."""
     problem: str
@@ -33,10 +33,10 @@ class Fix(NamedTuple):
     grader: str | None = None
 
 
-def priorities(audit: PublicAudit) -> list[Fix]:
+def priorities(audit: PublicAudit) -> list[Priority]:
     """One entry for each probe and rule, at its worst. Waived faults are left out."""
     fixes = [*_from_probes(audit.probes or ProbeReport(audit.name)), *_from_findings(audit), *_undeclared(audit)]
-    alike: dict[str, list[Fix]] = {}
+    alike: dict[str, list[Priority]] = {}
     for fix in sorted(fixes, key=lambda fix: (fix.urgency, -fix.reach)):
         alike.setdefault(fix.by, []).append(fix)
     return [
@@ -59,24 +59,26 @@ def fault(result: ProbeResult) -> str:
     return result.summary or f"{complaint} on {len(result.broken):,} of {count(result.tasks, 'task')}"
 
 
-def _from_probes(report: ProbeReport) -> Iterator[Fix]:
+def _from_probes(report: ProbeReport) -> Iterator[Priority]:
     for grader in report.graders:
         results = report.of(grader)
         if grader.setup_error or any(result.status == "inconclusive" for result in results):
             advice = "run `abcspec probe` to see the errors; until they are gone, faults may be hidden"
-            yield Fix("errors", "some probes reached no verdict", advice, (), _Urgency.HIDES_FAULTS, 1, grader.name)
+            yield Priority(
+                "errors", "some probes reached no verdict", advice, (), _Urgency.HIDES_FAULTS, 1, grader.name
+            )
         for result in (result for result in results if result.status == "broken"):
             urgency = _Urgency.PASSES_WRONG_WORK if result.witnesses[0].accepted else _Urgency.FAILS_RIGHT_WORK
             reach, advice = len(result.broken) / result.tasks, PROBES[result.probe].fix
             problem = result.summary or f"{fault(result)} ({result.witnesses[0].kind})"
-            yield Fix(result.probe, problem, advice, tuple(result.items), urgency, reach, grader.name)
+            yield Priority(result.probe, problem, advice, tuple(result.items), urgency, reach, grader.name)
 
 
-def _from_findings(audit: PublicAudit) -> Iterator[Fix]:
+def _from_findings(audit: PublicAudit) -> Iterator[Priority]:
     for finding in (finding for finding in audit.findings if finding.fails):
         reach = len(finding.tasks) / audit.tasks if finding.tasks else 1
         problem = finding.with_tasks(finding.message)
-        yield Fix(finding.rule, problem, finding.help, finding.items, _urgency(finding), reach, finding.grader)
+        yield Priority(finding.rule, problem, finding.help, finding.items, _urgency(finding), reach, finding.grader)
 
 
 def _urgency(finding: Finding) -> _Urgency:
@@ -85,9 +87,9 @@ def _urgency(finding: Finding) -> _Urgency:
     return _Urgency.PASSES_WRONG_WORK if finding.severity == "error" else _Urgency.SEEN
 
 
-def _undeclared(audit: PublicAudit) -> Iterator[Fix]:
+def _undeclared(audit: PublicAudit) -> Iterator[Priority]:
     unknown = [item for item, verdict in audit.scorecard.verdicts.items() if verdict.status == "unknown"]
     if unknown and not audit.is_assessment:
         problem = f"there is no evidence on {count(len(unknown), 'item')}: {series(unknown, 5)}"
         advice = f"state the facts in the spec; `abcspec explain {unknown[0]}` names the fields"
-        yield Fix("unknown", problem, advice, (), _Urgency.UNDECLARED)
+        yield Priority("unknown", problem, advice, (), _Urgency.UNDECLARED)

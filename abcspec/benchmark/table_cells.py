@@ -17,7 +17,7 @@ _KEEP_QUOTES = 'to keep a quote, double it and put the cell in quotes, as in """
 
 def table_lines(path: Path, data: bytes, layout: Layout, keeps_spaces: bool) -> Iterator[Line]:
     """The header, and every row after it that is not empty. Without `keeps_spaces`, a cell's leading ones go."""
-    table = _Table(path, data, layout)
+    table = _CellReader(path, data, layout)
     has_quoting = layout.separator not in _WITHOUT_A_STANDARD or b'"' not in data or table.has_quoting()
     return table.rows(has_quoting, skips_spaces=not keeps_spaces or table.has_spaced_separator(has_quoting))
 
@@ -27,7 +27,7 @@ class _BadQuotes(Exception):
         self.line, self.cause = line, cause
 
 
-class _Table:
+class _CellReader:
     def __init__(self, path: Path, data: bytes, layout: Layout) -> None:
         self._path, self._data, self._separator, self._header = path, data, layout.separator, layout.header
         self._width = len(layout.header.cells)

@@ -11,7 +11,7 @@ from abcspec.benchmark.find import one_spec
 from abcspec.cli import common, outputs
 from abcspec.cli.own_files import check_replaceable
 from abcspec.cli.running import grader_option, load_target, probe_with_progress, run_options, task_option
-from abcspec.engine.estimate import Estimate
+from abcspec.engine.estimate import CallEstimate
 from abcspec.engine.request import Request
 from abcspec.engine.run import Target
 from abcspec.engine.saved import stamped
@@ -126,7 +126,7 @@ def command(
 
 
 def _show_plan(target: Target, output_format: str) -> None:
-    plans = [(plan, Estimate.of(plan)) for plan in target.plans()]
+    plans = [(plan, CallEstimate.of(plan)) for plan in target.plans()]
     if output_format == "json":
         common.print_json(plans_json(plans))
         return

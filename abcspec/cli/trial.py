@@ -20,7 +20,7 @@ from abcspec.cli.running import (
 from abcspec.engine.request import DEFAULT_MAX_CALLS, Request
 from abcspec.runners.containers.fitness import ALLOWANCES
 from abcspec.trials.budget import Budget, Usage, parse_budget, parse_seconds
-from abcspec.trials.plan import Agent, Plan
+from abcspec.trials.plan import Agent, TrialPlan
 
 
 @click.command("trial")
@@ -111,7 +111,7 @@ def command(
         raise InputError(f"only the agent can count its {limit.unit}, so this budget needs a --time-cap, such as 2h")
     reports = _usage(limit, usage, usage_total)
     player = Agent(system.strip(), agent, resume, reports, copies, _variables(names), image, local)
-    plan = Plan(
+    plan = TrialPlan(
         load_target(one_spec(path, choices["root"]), Request(**choices)), player, limit, cap, runs, log, feedback
     )
     plan.check()
@@ -136,15 +136,15 @@ def _variables(names: tuple[str, ...]) -> dict[str, str]:
     return {name: os.environ[name] for name in names}
 
 
-def _run(plan: Plan, output_format: str) -> bool:
+def _run(plan: TrialPlan, output_format: str) -> bool:
     """Whether every run is complete."""
     # Imported here, since `abcspec --help` loads every command, and the log's lock is not on every system.
     from abcspec.render.trial.json import trial_json
     from abcspec.render.trial.text import progress_line, trial_text
     from abcspec.trials.engine import run_trial
-    from abcspec.trials.log import History, Key
+    from abcspec.trials.log import History, RunKey
 
-    def show(key: Key, history: History) -> None:
+    def show(key: RunKey, history: History) -> None:
         if sys.stderr.isatty():
             click.echo(f"\r\x1b[K{progress_line(plan, key, history)}", err=True, nl=bool(history.end))
         elif history.end:

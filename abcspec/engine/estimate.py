@@ -8,13 +8,13 @@ from abcspec.probes.oracle import oracle
 
 
 @dataclass
-class Estimate:
+class CallEstimate:
     tasks: Counter[str] = field(default_factory=Counter)
     calls: Counter[str] = field(default_factory=Counter)
     """By probe. The oracles that open and close each task are under the empty name, unless `oracle` runs."""
 
     @classmethod
-    def of(cls, plan: Plan) -> "Estimate":
+    def of(cls, plan: Plan) -> "CallEstimate":
         estimate = cls()
         for assignment in plan.assignments():
             estimate.tasks.update(assignment.cases.keys())

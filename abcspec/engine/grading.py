@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from abcspec._util.phrases import count, redact
-from abcspec.engine.cache.reuse import Recall
+from abcspec.engine.cache.reuse import Reuse
 from abcspec.engine.cache.store import Store
 from abcspec.engine.examine import examine
-from abcspec.engine.executors.choose import Crews
-from abcspec.engine.executors.local import Crew
+from abcspec.engine.executors.choose import Executors
+from abcspec.engine.executors.local import Executor
 from abcspec.engine.plan import Plan
 from abcspec.engine.records import Assignment, Records, TaskRecord
 from abcspec.engine.results import GraderRun
@@ -35,38 +35,38 @@ def summary_of(plan: Plan) -> GraderRun:
     return summary
 
 
-def grade_plan(plan: Plan, summary: GraderRun, crews: Crews, store: Store, progress: Progress) -> Records:
+def grade_plan(plan: Plan, summary: GraderRun, executors: Executors, store: Store, progress: Progress) -> Records:
     """It also fills in the summary."""
-    crew = crews.for_plan(plan)
-    recall = Recall(plan, crews.host, store)
-    grading = _Grading(summary, crew, recall, progress)
-    grading.examine(map(recall.without_known, plan.assignments()))
+    executor = executors.for_plan(plan)
+    reuse = Reuse(plan, executors.host, store)
+    grading = _Grading(summary, executor, reuse, progress)
+    grading.examine(map(reuse.without_known, plan.assignments()))
     if summary.setup_error:
         # What a grader said when it worked is no evidence about one that does not.
-        grading.records = {task: record for task, record in grading.records.items() if task not in recall.used}
-        recall.used.clear()
-    elif doubted := recall.withdraw_doubted():
-        grading.examine(recall.without_known(whole) for whole in plan.assignments() if whole.task.id in doubted)
-    recall.finish(is_steady=review(plan, crew, grading.records))
-    summary.calls, summary.reused = crew.meter.calls, len(recall.used)
+        grading.records = {task: record for task, record in grading.records.items() if task not in reuse.used}
+        reuse.used.clear()
+    elif doubted := reuse.withdraw_doubted():
+        grading.examine(reuse.without_known(whole) for whole in plan.assignments() if whole.task.id in doubted)
+    reuse.finish(is_steady=review(plan, executor, grading.records))
+    summary.calls, summary.reused = executor.meter.calls, len(reuse.used)
     return grading.records
 
 
 class _Grading:
-    def __init__(self, summary: GraderRun, crew: Crew, recall: Recall, progress: Progress) -> None:
+    def __init__(self, summary: GraderRun, executor: Executor, reuse: Reuse, progress: Progress) -> None:
         self.records: Records = {}
-        self._summary, self._crew, self._recall, self._progress = summary, crew, recall, progress
+        self._summary, self._executor, self._reuse, self._progress = summary, executor, reuse, progress
         progress(summary.name, 0, summary.tasks)
 
     def examine(self, assignments: Iterable[Assignment]) -> None:
         failures, has_verdict, summary = 0, False, self._summary
-        for record in self._crew.map(examine, self._with_calls(assignments)):
+        for record in self._executor.map(examine, self._with_calls(assignments)):
             self._take(record)
             failures += bool(record.failure)
             has_verdict |= record.has_verdict
-            if failed_start := self._crew.meter.failed_start:
+            if failed_start := self._executor.meter.failed_start:
                 summary.setup_error = failed_start.detail
-            elif failures == _PATIENCE and not (has_verdict or self._recall.is_trusted) and record.failure:
+            elif failures == _PATIENCE and not (has_verdict or self._reuse.is_trusted) and record.failure:
                 summary.setup_error = f"every call failed on the first {count(failures, 'task')}: {record.failure}"
 
     def _with_calls(self, assignments: Iterable[Assignment]) -> Iterator[Assignment]:
@@ -79,6 +79,6 @@ class _Grading:
                 self._take(TaskRecord(assignment.task.id, dict(assignment.settled)))
 
     def _take(self, record: TaskRecord) -> None:
-        self._recall.complete(record)
+        self._reuse.complete(record)
         self.records[record.task] = record
         self._progress(self._summary.name, len(self.records), self._summary.tasks)

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 
 from abcspec.engine.records import Assignment, Outcome, first_failure, outcome
-from abcspec.engine.task_calls import Bench
+from abcspec.engine.task_calls import TaskCalls
 from abcspec.probes.state import outage
 from abcspec.runners.job import Runner
 
@@ -44,20 +44,20 @@ def _stand_in() -> Iterator[_StandIn]:
 
 def check_outage(runner: Runner, assignment: Assignment) -> tuple[Outcome, tuple[str, ...]]:
     """It also returns the variables whose stand-in was called."""
-    bench, (case,) = Bench(runner, assignment), assignment.cases[outage.name]
+    calls, (case,) = TaskCalls(runner, assignment), assignment.cases[outage.name]
     called: tuple[str, ...] = ()
     failures = []
     for variable, scheme in assignment.addresses:
         with _stand_in() as server:
             env = {variable: f"{scheme}127.0.0.1:{server.server_address[1]}", "no_proxy": "*", "NO_PROXY": "*"}
-            (grade,) = bench.fresh([case], env)
+            (grade,) = calls.fresh([case], env)
         if not server.was_called:
             failures.append(grade)
             continue
         called += (variable,)
         if grade.score is not None:
             reason = f"it returned a score while {variable} was failing"
-            return Outcome("held", reason, (bench.graded(case, grade),)), called
+            return Outcome("held", reason, (calls.graded(case, grade),)), called
     variables = " or ".join(variable for variable, _ in assignment.addresses)
     never_called = outcome("skipped", f"the grader did not call the address in {variables}")
     return (outcome("held") if called else first_failure(failures) or never_called), called

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from abcspec.engine.executors.local import Crew
+from abcspec.engine.executors.local import Executor
 from abcspec.engine.plan import Plan
 from abcspec.engine.records import (
     SEQUENCES,
@@ -16,7 +16,7 @@ from abcspec.engine.records import (
     outcome,
 )
 from abcspec.engine.stability import UNSTEADY, unsteady
-from abcspec.engine.task_calls import Bench
+from abcspec.engine.task_calls import TaskCalls
 from abcspec.probes.probe import Case, Graded
 from abcspec.probes.registry import PROBES
 from abcspec.probes.state import repeat, residue
@@ -26,13 +26,13 @@ _WENT_DOWN = outcome("error", "the grader stopped working: at the end it failed 
 _KEEPS_STATE = outcome("skipped", "the grader keeps state outside its scratch folder; see `residue`")
 
 
-def review(plan: Plan, crew: Crew, records: Records) -> bool:
+def review(plan: Plan, executor: Executor, records: Records) -> bool:
     """Returns whether the grader gave each submission one verdict, whenever it was asked."""
     is_steady = False
     if any(is_broken(record, repeat.name) for record in records.values()):
         tried = [(task, records[task.id]) for task in plan.tasks if task.id in records]
         suspects = ((plan.assign(task), own) for task, own in tried if any(o.wrong for o in own.outcomes.values()))
-        records |= {record.task: record for record in crew.map(_weed_out_chance, suspects)}
+        records |= {record.task: record for record in executor.map(_weed_out_chance, suspects)}
     elif any(record.has_lasting_residue for record in records.values()):
         for record in records.values():
             _withdraw(record, lambda graded: graded.accepted, _KEEPS_STATE)
@@ -40,7 +40,7 @@ def review(plan: Plan, crew: Crew, records: Records) -> bool:
         is_steady = True
     rejected = [record for record in records.values() if record.oracle == "rejected"]
     passed = [task for task in plan.tasks if task.id in records and records[task.id].oracle == "accepted"]
-    if rejected and passed and not any(list(crew.map(_passes_an_oracle, map(plan.assign, passed[:2])))):
+    if rejected and passed and not any(list(executor.map(_passes_an_oracle, map(plan.assign, passed[:2])))):
         for record in rejected:
             record.oracle = "failed"
             _withdraw(record, lambda graded: not graded.accepted, _WENT_DOWN)
@@ -61,22 +61,22 @@ def _withdraw(record: TaskRecord, is_unsafe: Callable[[Graded], bool], instead: 
 
 
 def _passes_an_oracle(runner: Runner, assignment: Assignment) -> bool:
-    bench = Bench(runner, assignment)
-    grades = (bench.alone(case) for case in assignment.oracles)
+    calls = TaskCalls(runner, assignment)
+    grades = (calls.alone(case) for case in assignment.oracles)
     return any(grade.accepted or grade.failure == "cap" for grade in grades)
 
 
 def _weed_out_chance(runner: Runner, suspect: tuple[Assignment, TaskRecord]) -> TaskRecord:
     """A grader that tosses a coin confirms half of its wrong verdicts, so each must now repeat many times."""
-    bench, record = Bench(runner, suspect[0]), suspect[1]
+    calls, record = TaskCalls(runner, suspect[0]), suspect[1]
     if record.has_lasting_residue:
         record.outcomes[residue.name] = outcome("skipped", UNSTEADY)
     for case in {g.case.identity: g.case for _, found in _accusations(record) for g in found.wrong}.values():
-        grades = bench.fresh([case] * (3 if bench.is_paid else 16))
-        if varying := unsteady(bench, case, grades):
+        grades = calls.fresh([case] * (3 if calls.is_paid else 16))
+        if varying := unsteady(calls, case, grades):
             record.outcomes[repeat.name] = varying
         # A metric that is measured against the oracle has no mark here: it only has to be steady.
-        is_wrong = bench.mark.awaits_oracle or all(grade.is_wrong_for(case) for grade in grades)
+        is_wrong = calls.mark.awaits_oracle or all(grade.is_wrong_for(case) for grade in grades)
         if varying or not is_wrong:
             _withdraw(record, partial(_is_of, case), first_failure(grades) or outcome("skipped", UNSTEADY))
     return record

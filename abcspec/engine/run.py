@@ -10,7 +10,7 @@ from abcspec.benchmark.model import Benchmark
 from abcspec.engine.cache.reuse import drop_superseded
 from abcspec.engine.cache.store import Store
 from abcspec.engine.collect import collect
-from abcspec.engine.executors.choose import Crews
+from abcspec.engine.executors.choose import Executors
 from abcspec.engine.grading import Progress, grade_plan, summary_of
 from abcspec.engine.plan import Plan, make_plans, outline_plans
 from abcspec.engine.record_data import record_data
@@ -44,12 +44,16 @@ def run_probes(target: Target, progress: Progress = lambda grader, done, tasks: 
     if request.shard:
         choices = {"sample": request.sample, "max_calls": request.max_calls}
         report.shard = {"index": request.shard[0], "of": request.shard[1], **choices, "records": {}}
-    with closing(host.supervisor), closing(Store(target.benchmark.source)) as store, Crews(host, request) as crews:
+    with (
+        closing(host.supervisor),
+        closing(Store(target.benchmark.source)) as store,
+        Executors(host, request) as executors,
+    ):
         for plan in outline_plans(target.benchmark, host, request):
             drop_superseded(plan, host, store)
         for plan in target.plans():
             grader = summary_of(plan)
-            records = grade_plan(plan, grader, crews, store, progress) if plan.running and plan.own_tasks else {}
+            records = grade_plan(plan, grader, executors, store, progress) if plan.running and plan.own_tasks else {}
             if report.shard:
                 report.shard["records"][grader.name] = [record_data(record) for record in records.values()]
             report.probes += collect(plan, records, grader)

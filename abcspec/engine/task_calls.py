@@ -8,7 +8,7 @@ from abcspec.probes.probe import Case, Graded
 from abcspec.runners.job import SKIPS, Job, Reply, Runner
 
 
-class Bench:
+class TaskCalls:
     def __init__(self, runner: Runner, assignment: Assignment) -> None:
         self.runner, self.task, self.mark, self.is_paid = runner, assignment.task, assignment.mark, assignment.is_paid
         self.history: list[Case] = []

@@ -27,7 +27,7 @@ class Section:
 
 
 @dataclass
-class Draft:
+class FirstSpec:
     folder: Path
     task_file: Path | None = None
     """The harness's task to describe, where the user named one."""
@@ -56,5 +56,5 @@ class Draft:
             return ""
 
 
-Detector = Callable[[Draft], Iterator[Section]]
+Detector = Callable[[FirstSpec], Iterator[Section]]
 """Reads files, and runs no code. The first detector to offer a key keeps it."""

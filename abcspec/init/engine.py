@@ -13,7 +13,7 @@ from abcspec.init.detectors.harness import harness
 from abcspec.init.detectors.task_files import task_files
 from abcspec.init.detectors.task_folders import task_folders
 from abcspec.init.detectors.versions import versions
-from abcspec.init.draft import Detector, Draft, Section
+from abcspec.init.draft import Detector, FirstSpec, Section
 from abcspec.init.shipped import borrow
 from abcspec.init.text import spec_text
 from abcspec.spec.document import Document
@@ -24,9 +24,9 @@ from abcspec.spec.model import FORMAT_VERSION
 DETECTORS: tuple[Detector, ...] = (task_folders, harness, task_files, grader, versions, dockerfile)
 
 
-def draft_spec(folder: Path, like: Path | None, task_file: Path | None = None) -> Draft:
+def draft_spec(folder: Path, like: Path | None, task_file: Path | None = None) -> FirstSpec:
     """`like` is a shipped spec to take the shape of."""
-    draft = Draft(folder, task_file)
+    draft = FirstSpec(folder, task_file)
     name = os.path.basename(os.path.abspath(folder)).strip() or "benchmark"
     draft.sections = {"abcspec": Section("abcspec", FORMAT_VERSION), "name": Section("name", name)}
     for detect in DETECTORS:
@@ -38,7 +38,7 @@ def draft_spec(folder: Path, like: Path | None, task_file: Path | None = None) -
     return draft
 
 
-def _add(draft: Draft, section: Section) -> None:
+def _add(draft: FirstSpec, section: Section) -> None:
     """A guess that would keep the spec from loading is written commented out, with the cause."""
     draft.sections[section.key] = section
     if section.is_active:

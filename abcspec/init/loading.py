@@ -7,7 +7,7 @@ from abcspec._util.errors import InputError
 from abcspec._util.phrases import count
 from abcspec._util.resources import SPEC_FILE
 from abcspec.benchmark.load import load_benchmark
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 from abcspec.init.text import spec_text
 from abcspec.runners.host import Host
 from abcspec.runners.loaders import TaskLoader
@@ -15,7 +15,7 @@ from abcspec.spec.document import Document
 from abcspec.spec.load import checked_spec
 
 
-def load_graders(draft: Draft, interpreter: str | None) -> None:
+def load_graders(draft: FirstSpec, interpreter: str | None) -> None:
     tasks = draft.sections.get("tasks")
     if not tasks or "harness" not in tasks.value:
         raise InputError("--load runs a task of Inspect or lm-eval, and there is none here; leave it out")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 from abcspec.spec.document import Document
 
 _KIND = ("type", "submission")
@@ -16,7 +16,7 @@ _WIRING = ("template", "code", "oracle", "writes", "pass_at", "lower_is_better",
 _CLAIMS = ("count", "covers", "disposable", "instructions", "inline")
 
 
-def borrow(path: Path, draft: Draft) -> Iterator[Section]:
+def borrow(path: Path, draft: FirstSpec) -> Iterator[Section]:
     name, shipped = path.parent.name, json.loads(json.dumps(Document(path).value))
     for key in ("tasks", "oracle"):
         if key not in draft.sections and (example := _without_claims(shipped.get(key))):

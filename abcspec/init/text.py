@@ -9,7 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from abcspec._util.phrases import one_line
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 from abcspec.spec.fields import Node
 from abcspec.spec.model import Spec
 from abcspec.spec.params import PARAMS_BY_TYPE
@@ -36,7 +36,7 @@ _FACTS: dict[str, type[Node]] = {"process": Process, "reporting": Reporting}
 _NOT_ASKED = ("known_exploits", "license", "canary")
 
 
-def spec_text(draft: Draft) -> str:
+def spec_text(draft: FirstSpec) -> str:
     sections = {section.key: section for section in _SUGGESTIONS} | draft.sections
     blocks = ["\n".join([_HEADER, *_lines(sections["abcspec"]), *_lines(sections["name"])])]
     for key in (key for key in Spec.model_fields if key not in ("abcspec", "name")):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abcspec.lint.fixes.outline import Entry, Outline, split_lines
+from abcspec.lint.fixes.outline import Outline, OutlineNode, split_lines
 
 _MARK = "ABCSPECCURSOR"
 _WORD = re.compile(r"[\w.-]*")
@@ -13,8 +13,8 @@ _MOST_LINES_TO_SKIP = 4
 
 
 class Cursor(NamedTuple):
-    root: Entry
-    entry: Entry
+    root: OutlineNode
+    entry: OutlineNode
     in_key: bool
     word: str
     start: int
@@ -56,7 +56,7 @@ def _readings(before: str, after: str) -> Iterator[str]:
         yield before + _MARK + quote + "".join(reversed(opened))
 
 
-def _read(lines: list[str], cursor_line: int) -> Entry | None:
+def _read(lines: list[str], cursor_line: int) -> OutlineNode | None:
     """What follows the cursor is wanted too, for a grader's `type` and for the names defined there."""
     for _ in range(_MOST_LINES_TO_SKIP):
         outline = Outline("".join(lines))

@@ -14,11 +14,11 @@ _SLOT = re.compile(r"\{(prompt|answer|submission)\}")
 
 class ChatRunner:
     def __init__(self, launch: Launch, run: Run, suite: Suite) -> None:
-        from abcspec.runners.judge.endpoint import Endpoint  # Only a judge needs the HTTP client.
+        from abcspec.runners.judge.endpoint import ChatEndpoint  # Only a judge needs the HTTP client.
 
         assert run.chat and isinstance(suite.grader.params, JudgeParams)
         self._suite, self._params, self._timeout = suite, suite.grader.params, run.timeout
-        self._endpoint = Endpoint(run.chat, launch.env, run.timeout)
+        self._endpoint = ChatEndpoint(run.chat, launch.env, run.timeout)
 
     def grade(self, job: Job) -> list[Reply]:
         if self._endpoint.fault:

@@ -30,10 +30,10 @@ def _in_containers(host: Host, suite: Suite, allowed: Collection[str]) -> Callab
     from abcspec.runners.containers.folders import FolderRunner
     from abcspec.runners.containers.function import ContainedFunctionRunner
     from abcspec.runners.containers.images import Images
-    from abcspec.runners.containers.place import Place
+    from abcspec.runners.containers.place import GraderContainer
 
     images, run = Images(), suite.grader.run
     if not run or not (environment := host.container_of(run)):
         return lambda: FolderRunner(images, allowed)
-    place, function = Place(images, environment, run, host.folder, host.variables(run)), run.python
+    place, function = GraderContainer(images, environment, run, host.folder, host.variables(run)), run.python
     return lambda: ContainedFunctionRunner(place, function) if function else ContainedCommandRunner(place)

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from abcspec.runners.job import Aborted
-from abcspec.runners.supervisor.client import Process, Supervisor
+from abcspec.runners.supervisor.client import SupervisedProcess, Supervisor
 
 _UNCONFINED = Supervisor([Path("/")])
 _LONGEST_TAIL = 65536
@@ -22,7 +22,7 @@ class Processes:
 
     def __init__(self, supervisor: Supervisor = _UNCONFINED) -> None:
         self._supervisor = supervisor
-        self._live: set[Process] = set()
+        self._live: set[SupervisedProcess] = set()
         self._lock = threading.Lock()
         self._aborted = False
 
@@ -35,7 +35,7 @@ class Processes:
         stdout: int = subprocess.PIPE,
         stderr: int = subprocess.STDOUT,
         extra: Sequence[int] = (),
-    ) -> Process:
+    ) -> SupervisedProcess:
         """The process gets the `extra` descriptors as 3, 4 and so on."""
         with self._lock:
             self.check()
@@ -43,7 +43,7 @@ class Processes:
             self._live.add(process)
         return process
 
-    def end(self, process: Process) -> None:
+    def end(self, process: SupervisedProcess) -> None:
         with self._lock:
             self._live.discard(process)
         _kill(process)
@@ -60,7 +60,7 @@ class Processes:
             raise Aborted
 
 
-def _kill(process: Process) -> None:
+def _kill(process: SupervisedProcess) -> None:
     if not process.is_running:
         return
     strays: list[psutil.Process] = []
@@ -76,12 +76,12 @@ def _kill(process: Process) -> None:
 class Output:
     """Drains a process's output and keeps its end, so that a talkative grader neither blocks nor fills memory."""
 
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: SupervisedProcess) -> None:
         self._tail = b""
         self._reader = threading.Thread(target=self._drain, args=(process,), daemon=True)
         self._reader.start()
 
-    def _drain(self, process: Process) -> None:
+    def _drain(self, process: SupervisedProcess) -> None:
         assert process.stdout
         with process.stdout as stream:
             while chunk := os.read(stream.fileno(), 65536):

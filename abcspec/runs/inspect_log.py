@@ -22,7 +22,7 @@ _MOST_EXPANSION = 1000
 _JOURNAL = re.compile(r"_journal/summaries/(\d{1,9})\.json")
 
 
-class Log(NamedTuple):
+class InspectLog(NamedTuple):
     path: Path
     header: dict[str, Any]
     samples: list[dict[str, Any]]
@@ -42,16 +42,16 @@ def is_log(path: Path) -> bool:
     return bool(re.search(rb'(?s)^\W*"version"\s*:.*"eval"\s*:\s*\{.*"run_id"', head))
 
 
-def read_log(path: Path, with_events: bool) -> Log:
+def read_log(path: Path, with_events: bool) -> InspectLog:
     with refusing_damage(path):
         if path.suffix.lower() == ".eval":
             return _read_archive(path, with_events)
         whole = _checked(path, read_json(path, read_text(path, _LIMIT)))
         samples = [_with_scores(sample, sample) for sample in whole.pop("samples", None) or []]
-        return Log(path, whole, samples, whole.pop("reductions", None) or [])
+        return InspectLog(path, whole, samples, whole.pop("reductions", None) or [])
 
 
-def _read_archive(path: Path, with_events: bool) -> Log:
+def _read_archive(path: Path, with_events: bool) -> InspectLog:
     # Inspect compresses with Zstandard, which the standard library reads from Python 3.14 on.
     if sys.version_info >= (3, 14):
         import zipfile
@@ -90,7 +90,7 @@ def _read_archive(path: Path, with_events: bool) -> Log:
                 files = [f"samples/{sample['id']}_epoch_{sample['epoch']}.json" for sample in samples]
                 check_total(files, max(_LIMIT, _MOST_EXPANSION * os.path.getsize(path)))
                 samples = [_with_scores(s, member(name)) for s, name in zip(samples, files, strict=True)]
-            return Log(path, header, samples, member("reductions.json") if "reductions.json" in names else [])
+            return InspectLog(path, header, samples, member("reductions.json") if "reductions.json" in names else [])
     except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(Complaint(f"is no whole Inspect log: {error}", shown(path))) from None
 

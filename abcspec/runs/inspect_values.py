@@ -9,7 +9,7 @@ from typing import Any
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import quote
 from abcspec.runs import cells
-from abcspec.runs.inspect_log import Log
+from abcspec.runs.inspect_log import InspectLog
 from abcspec.spec.files import shown
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -28,7 +28,7 @@ def by_name(scores: Mapping[str, Any] | None) -> dict[str, Any]:
 class Conversion:
     """For one score of one log. Refuses the log if Inspect's own result shows that its numbers are others."""
 
-    def __init__(self, log: Log, name: str) -> None:
+    def __init__(self, log: InspectLog, name: str) -> None:
         self._log, self._name = log, name
         self._scorer, _, self._key = name.partition("/")
         self._epochs: dict[str, list[Any]] = defaultdict(list)

@@ -12,7 +12,7 @@ from abcspec.stats.arrays import Flags, Floats, Ints, renumbered
 
 
 def join(parts: Sequence[Rows], lower_is_better: bool) -> Results:
-    table = _Table(parts)
+    table = _JoinedRows(parts)
     (systems, system), (tasks, task) = table.codes(lambda p: p.system), table.codes(lambda p: p.task)
     names, name = table.codes(lambda p: p.run)
     # Task comes first, since the statistics want runs in order of task.
@@ -57,7 +57,7 @@ def _unit(parts: Sequence[Rows]) -> str | None:
     return stated[0].unit if stated else None
 
 
-class _Table:
+class _JoinedRows:
     """The files' rows, end to end."""
 
     def __init__(self, parts: Sequence[Rows]) -> None:

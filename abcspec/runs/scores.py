@@ -22,7 +22,7 @@ _MOST_SYSTEMS = 500
 @dataclass
 class SystemScores:
     system: str
-    tally: means.Tally
+    tally: means.TaskCounts
     mean: Estimate
     standard_error: float
     pass_at_k: dict[int, float]
@@ -148,7 +148,7 @@ def _run_scores(results: Results, lower: bool, notes: list[str]) -> tuple[Floats
     return sign * best + 0.0, scored
 
 
-def _standings(tallies: dict[str, means.Tally], shares: bool, has_mark: bool, lower: bool) -> Standings:
+def _standings(tallies: dict[str, means.TaskCounts], shares: bool, has_mark: bool, lower: bool) -> Standings:
     systems = []
     for name, tally in tallies.items():
         ks = draws.usual_ks(int(tally.runs.min())) if has_mark else []

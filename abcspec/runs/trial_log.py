@@ -18,7 +18,7 @@ from abcspec.spec.formats import TRIAL_LOG_VERSION
 
 
 @dataclass(slots=True)
-class _Run:
+class _LoggedRun:
     number: int
     limit: float = math.nan
     lower_is_better: float = math.nan
@@ -76,7 +76,7 @@ def log_rows(path: str, records: Iterator[Record]) -> Rows:
 
 class _Log:
     def __init__(self) -> None:
-        self.runs: dict[tuple[str, ...], _Run] = {}
+        self.runs: dict[tuple[str, ...], _LoggedRun] = {}
         self.lines, self.run, self.budget, self.score = array("q"), array("q"), array("d"), array("d")
         self.unit: str | None = None
         self.refused = 0
@@ -109,21 +109,21 @@ class _Log:
         self.budget.append(budget)
         self.score.append(score)
 
-    def _run_of(self, event: str, record: dict[str, Any]) -> _Run:
+    def _run_of(self, event: str, record: dict[str, Any]) -> _LoggedRun:
         """Names that a later event leaves out are those of the latest start."""
         key = tuple([cells.name(record.get(name)) for name in NAMES])
         if event == "start":
             if not all(key):
                 raise _BadEvent(f"this start has no {series([f for f, k in zip(NAMES, key, strict=True) if not k])}")
             self._latest = key
-            return self.runs.setdefault(key, _Run(len(self.runs)))
+            return self.runs.setdefault(key, _LoggedRun(len(self.runs)))
         if not all(key):
             key = tuple([own or latest for own, latest in zip(key, self._latest, strict=True)])
         if key not in self.runs:
             raise _BadEvent(f"this {event} belongs to no run that has started")
         return self.runs[key]
 
-    def _start(self, run: _Run, record: dict[str, Any]) -> None:
+    def _start(self, run: _LoggedRun, record: dict[str, Any]) -> None:
         run.limit, run.lower_is_better = _amount(record, "limit"), _flag(record, "lower_is_better")
         run.isolated &= _flag(record, "isolated")
         if not (unit := cells.name(record.get("unit"))):

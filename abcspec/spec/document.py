@@ -22,15 +22,15 @@ _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?|(\.[0-9]+))([eE
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
-class Limits(NamedTuple):
+class YamlLimits(NamedTuple):
     size: int
     values: int
     aliased_values: int
 
 
-SPEC_LIMITS = Limits(size=256 * KIB, values=20_000, aliased_values=20_000)
+SPEC_LIMITS = YamlLimits(size=256 * KIB, values=20_000, aliased_values=20_000)
 # YAML parses at about 20,000 values a second, and a refusal should come within seconds.
-DATA_LIMITS = Limits(size=2 * MIB, values=50_000, aliased_values=50_000)
+DATA_LIMITS = YamlLimits(size=2 * MIB, values=50_000, aliased_values=50_000)
 
 
 class Span(NamedTuple):
@@ -47,7 +47,7 @@ class WrittenFloat(float):
 
 class Document:
     def __init__(
-        self, path: Path, limits: Limits = SPEC_LIMITS, text: str | None = None, is_implied: bool = False
+        self, path: Path, limits: YamlLimits = SPEC_LIMITS, text: str | None = None, is_implied: bool = False
     ) -> None:
         self.path = path
         self.text = read_text(path, limits.size) if text is None else text

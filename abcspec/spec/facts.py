@@ -99,7 +99,7 @@ def read_fact(name: str, text: str) -> bool | str | None:
     return Unconfirmed(text) if is_empty or _reader(name).doubts(lowered) else text
 
 
-class _Reader:
+class _FactReader:
     def __init__(self, name: str) -> None:
         self._words = WORDS[name]
         self._holds, self._lacks = _any_of(self._words.holds), _any_of(self._words.lacks)
@@ -191,4 +191,4 @@ def _is_near(text: str, match: re.Match[str]) -> bool:
     return len(between) <= 3 and not {"in", "on", "at", "and", "by"}.intersection(between)
 
 
-_reader = cache(_Reader)
+_reader = cache(_FactReader)

@@ -19,7 +19,7 @@ MARGIN = 0.05
 _FLAT = 0.25
 
 
-class Step(NamedTuple):
+class BudgetStep(NamedTuple):
     """From `budget` to twice as much."""
 
     budget: float
@@ -38,7 +38,7 @@ class Doubling(NamedTuple):
     verdict: Verdict = "inconclusive"
     weak: bool = False
     """The verdict is `above` or `below` only because the jackknife saw unusually little spread."""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[BudgetStep, ...] = ()
     departures: tuple[Departure, ...] = ()
     plateau: float | None = None
     runs: int = 0
@@ -54,7 +54,7 @@ def doubling(curves: Curves, checkpoints: Floats) -> Doubling:
     budgets = [float(checkpoints[early]) for early, _ in pairs]
     contests = [contest(curves, early, late, 2) for early, late in pairs]
     chance, decided = _mean(contests), float(np.mean([held.decided for held in contests]))
-    steps = tuple(Step(budget, held.estimate()) for budget, held in zip(budgets, contests, strict=True))
+    steps = tuple(BudgetStep(budget, held.estimate()) for budget, held in zip(budgets, contests, strict=True))
     found = Doubling(chance.as_share(), decided, steps=steps, runs=len(curves.task), tasks=curves.tasks)
     if found.runs < FEWEST_RUNS:
         return found

@@ -11,7 +11,7 @@ from abcspec.stats.arrays import Flags, Floats, Ints, ratio, sums
 from abcspec.stats.intervals import ALPHA, ROUNDING, Estimate, t_interval
 
 
-class Tally(NamedTuple):
+class TaskCounts(NamedTuple):
     """One system's results, with one entry per task."""
 
     task: Ints
@@ -33,27 +33,27 @@ class Difference(NamedTuple):
     p: float
 
 
-def tally(task: Ints, score: Floats, passed: Flags, weight: Floats) -> Tally:
+def tally(task: Ints, score: Floats, passed: Flags, weight: Floats) -> TaskCounts:
     """Each entry stands for `weight` runs with that score."""
     tasks, group = np.unique(task, return_inverse=True)
     runs = sums(group, weight)
     mean = sums(group, weight * score) / runs
     variance = ratio(sums(group, weight * (score - mean[group]) ** 2), runs - 1)
-    return Tally(tasks, runs.astype(np.int64), sums(group, weight * passed).astype(np.int64), mean, variance)
+    return TaskCounts(tasks, runs.astype(np.int64), sums(group, weight * passed).astype(np.int64), mean, variance)
 
 
 def standard_error(values: Floats) -> float:
     return float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else math.nan
 
 
-def mean_error(results: Tally) -> float:
+def mean_error(results: TaskCounts) -> float:
     """By task; with one task, by run."""
     if len(results.task) == 1:
         return math.sqrt(results.variance[0] / results.runs[0])
     return standard_error(results.mean)
 
 
-def mean_score(results: Tally, shares: bool) -> Estimate:
+def mean_score(results: TaskCounts, shares: bool) -> Estimate:
     """`shares` says that scores lie in 0 to 1."""
     units = int(results.runs[0]) if len(results.task) == 1 else len(results.task)
     return _mean(float(results.mean.mean()), mean_error(results), units, shares)
@@ -72,7 +72,7 @@ def _mean(value: float, error: float, units: int, shares: bool) -> Estimate:
     return estimate.as_share() if shares else estimate
 
 
-def difference(first: Tally, second: Tally) -> Difference:
+def difference(first: TaskCounts, second: TaskCounts) -> Difference:
     """A paired t-test on the tasks in common; with only one, Welch's test on its runs."""
     _, mine, theirs = np.intersect1d(first.task, second.task, assume_unique=True, return_indices=True)
     first, second = first.only(mine), second.only(theirs)

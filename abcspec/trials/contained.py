@@ -17,15 +17,15 @@ from abcspec._util.errors import InputError
 from abcspec.benchmark.model import Task
 from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.runners.containers.archive import Archive
-from abcspec.runners.containers.container import Client, Container, Settings
+from abcspec.runners.containers.container import Client, Container, ContainerSettings
 from abcspec.runners.containers.engine import ContainerError, explained, labels
 from abcspec.runners.containers.fitness import as_run
 from abcspec.runners.containers.images import Images, Recipe
 from abcspec.runners.containers.sources import source_of_environment, source_of_service
 from abcspec.runners.containers.stream import Stream
 from abcspec.runners.containers.watch import Watch
-from abcspec.trials.place import Channel
-from abcspec.trials.plan import Plan
+from abcspec.trials.place import TurnChannel
+from abcspec.trials.plan import TrialPlan
 
 _WORK = "/work"
 _SAVED = "work.tar"
@@ -36,16 +36,16 @@ _WRITABLE = 0o666
 class Engine:
     """What the runs of a trial share."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TrialPlan) -> None:
         self._plan, self._images, self.watch = plan, Images(), Watch()
 
-    def settings(self, task: Task) -> Settings:
+    def settings(self, task: Task) -> ContainerSettings:
         plan, allowed = self._plan, self._plan.target.request.allow
         folder = as_run(task.folder, allowed) if task.folder and not plan.environment else None
         with _refusing():
             image = self._images.get(self._source(folder), self.watch)
         workdir = (folder and folder.main.workdir) or image.workdir
-        settings = Settings(
+        settings = ContainerSettings(
             image,
             entrypoint=(),
             workdir=_WORK if workdir == "/" else posixpath.normpath(workdir),
@@ -73,7 +73,7 @@ class ContainedPlace:
 
     keeps_home = False
 
-    def __init__(self, settings: Settings, folder: Path, copies: Mapping[str, Path], is_new: bool) -> None:
+    def __init__(self, settings: ContainerSettings, folder: Path, copies: Mapping[str, Path], is_new: bool) -> None:
         self._client, self._saved, self._copies, self._is_new = Client(), folder / _SAVED, copies, is_new
         self._volume, self._work = f"abcspec-trial-{folder.name.rpartition('-')[2]}", settings.workdir or _WORK
         self._settings = replace(settings, mounts=[Mount(self._work, self._volume, labels=labels())])
@@ -107,7 +107,7 @@ class ContainedPlace:
         finally:
             self._remove(with_volume=is_saved)
 
-    def start(self, files: Mapping[str, str], mark: str) -> Channel:
+    def start(self, files: Mapping[str, str], mark: str) -> TurnChannel:
         desk, archive = f"/.abcspec-turn-{next(self._turns)}", Archive()
         archive.add_open_folder(desk)
         for name, text in files.items():

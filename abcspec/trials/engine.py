@@ -12,38 +12,38 @@ from typing import Any, NamedTuple
 from abcspec._util.errors import Complaint, InputError
 from abcspec.engine.fingerprint import digest
 from abcspec.runners.job import Aborted
-from abcspec.trials.grading import Grading
+from abcspec.trials.grading import TrialGrading
 from abcspec.trials.local import LocalPlace
-from abcspec.trials.log import History, Key, Log
-from abcspec.trials.place import Place
-from abcspec.trials.plan import Assignment, Plan
-from abcspec.trials.run import Run
+from abcspec.trials.log import History, RunKey, TrialLog
+from abcspec.trials.place import AgentPlace
+from abcspec.trials.plan import TrialPlan, TrialTask
+from abcspec.trials.run import AgentRun
 
-Progress = Callable[[Key, History], None]
+Progress = Callable[[RunKey, History], None]
 """Called after each submission, and at a run's end."""
 # What all the runs of a system must share to be comparable, and the option that sets it.
 _SETTINGS = {"benchmark": "benchmark", "unit": "--budget", "limit": "--budget", "agent": "--agent"}
 
 
-class Outcome(NamedTuple):
-    key: Key
+class RunOutcome(NamedTuple):
+    key: RunKey
     history: History
     folder: Path
 
 
-def run_trial(plan: Plan, progress: Progress) -> list[Outcome]:
-    with Log(plan.log) as log:
+def run_trial(plan: TrialPlan, progress: Progress) -> list[RunOutcome]:
+    with TrialLog(plan.log) as log:
         try:
-            return _Trial(plan, log, progress).run()
+            return _RunningTrial(plan, log, progress).run()
         except OSError as error:
             raise InputError(f"{error.filename or plan.folder}: {error.strerror or error}") from None
 
 
-class _Trial:
-    def __init__(self, plan: Plan, log: Log, progress: Progress) -> None:
+class _RunningTrial:
+    def __init__(self, plan: TrialPlan, log: TrialLog, progress: Progress) -> None:
         self._plan, self._log, self._progress = plan, log, progress
-        self._gradings: dict[str, Grading] = {}
-        self._playing: set[Run] = set()
+        self._gradings: dict[str, TrialGrading] = {}
+        self._playing: set[AgentRun] = set()
         self._is_aborted, self._lock = False, threading.Lock()
         self._engine = None
         if not plan.agent.is_local:
@@ -51,11 +51,11 @@ class _Trial:
 
             self._engine = Engine(plan)
 
-    def run(self) -> list[Outcome]:
+    def run(self) -> list[RunOutcome]:
         plan, known = self._plan, self._log.runs
         # Run by run, so that a trial which is stopped has covered the tasks evenly.
         wanted = {
-            Key(plan.agent.system, assignment.task.id, run): assignment
+            RunKey(plan.agent.system, assignment.task.id, run): assignment
             for run in range(1, plan.runs + 1)
             for assignment in plan.assignments
         }
@@ -67,13 +67,13 @@ class _Trial:
             stack.callback(self._close, pool)
             for assignment in waiting.values():
                 if (name := assignment.suite.grader.name) not in self._gradings:
-                    self._gradings[name] = Grading(plan, assignment.suite)
+                    self._gradings[name] = TrialGrading(plan, assignment.suite)
                     self._gradings[name].check(assignment)
             for done in as_completed([pool.submit(self._play, *entry) for entry in waiting.items()]):
                 done.result()
-        return [Outcome(key, known[key], self._folder(key)) for key in wanted]
+        return [RunOutcome(key, known[key], self._folder(key)) for key in wanted]
 
-    def _settings(self, assignment: Assignment) -> dict[str, Any]:
+    def _settings(self, assignment: TrialTask) -> dict[str, Any]:
         plan = self._plan
         return {
             "benchmark": plan.target.benchmark.spec.name,
@@ -85,7 +85,7 @@ class _Trial:
             "agent": digest(plan.agent.command),  # The command may hold a key.
         }
 
-    def _conflicts(self, wanted: dict[Key, Assignment]) -> Iterator[str]:
+    def _conflicts(self, wanted: dict[RunKey, TrialTask]) -> Iterator[str]:
         ours = self._settings(self._plan.assignments[0])
         for key, history in self._log.runs.items():
             theirs = history.start
@@ -104,9 +104,9 @@ class _Trial:
         is_capped = self._plan.time_cap is not None and history.seconds >= self._plan.time_cap
         return not history.is_finished and not (history.end and is_capped)
 
-    def _play(self, key: Key, assignment: Assignment) -> None:
+    def _play(self, key: RunKey, assignment: TrialTask) -> None:
         plan, log = self._plan, self._log
-        run = Run(plan, assignment, key, log, self._gradings[assignment.suite.grader.name], self._tell)
+        run = AgentRun(plan, assignment, key, log, self._gradings[assignment.suite.grader.name], self._tell)
         with self._lock:
             if self._is_aborted:
                 return
@@ -127,7 +127,7 @@ class _Trial:
             with self._lock:
                 self._playing.remove(run)
 
-    def _place_maker(self, assignment: Assignment) -> Callable[[Path, bool], Place]:
+    def _place_maker(self, assignment: TrialTask) -> Callable[[Path, bool], AgentPlace]:
         """Gets the image first, so that a run which cannot start leaves nothing in the log."""
         copies = self._plan.copies
         if not self._engine:
@@ -137,11 +137,11 @@ class _Trial:
         settings = self._engine.settings(assignment.task)
         return lambda folder, is_new: ContainedPlace(settings, folder, copies, is_new)
 
-    def _folder(self, key: Key) -> Path:
+    def _folder(self, key: RunKey) -> Path:
         names = [re.sub(r"[^\w.]+", "_", name, flags=re.ASCII)[:60] for name in (key.system, key.task)]
         return self._plan.folder / "-".join([*names, str(key.run), self._log.runs[key].start["id"]])
 
-    def _tell(self, key: Key) -> None:
+    def _tell(self, key: RunKey) -> None:
         self._progress(key, self._log.runs[key])
 
     def _close(self, pool: ThreadPoolExecutor) -> None:

@@ -10,7 +10,7 @@ from abcspec.benchmark.model import SUBMISSION_LIMIT, Suite
 from abcspec.runners.choose import runner_factory
 from abcspec.runners.job import SKIPS, CallCount, Job, Reply, Runner
 from abcspec.spec.files import MIB
-from abcspec.trials.plan import Assignment, Plan
+from abcspec.trials.plan import TrialPlan, TrialTask
 
 _LONGEST_FEEDBACK = 2000
 # Sums and squares of anything larger overflow, so `scaling` refuses it.
@@ -21,7 +21,7 @@ class Unreadable(Exception):
     """The submission cannot be handed to the grader, and costs nothing."""
 
 
-class Grade(NamedTuple):
+class TrialGrade(NamedTuple):
     score: float | None
     feedback: str
     failure: str | None
@@ -43,10 +43,10 @@ def submission_of(suite: Suite, content: bytes | None) -> Any:
         raise Unreadable(f"a submission must be JSON: {error}") from None
 
 
-class Grading:
+class TrialGrading:
     """One grader, for all the runs of a trial."""
 
-    def __init__(self, plan: Plan, suite: Suite) -> None:
+    def __init__(self, plan: TrialPlan, suite: Suite) -> None:
         host, request, run = plan.target.host, plan.target.request, suite.grader.run
         make = runner_factory(host, suite, request.allow)
         self._suite, self._secrets = suite, host.secrets
@@ -57,13 +57,13 @@ class Grading:
         for runner in self._runners:
             self._idle.put(runner)
 
-    def check(self, assignment: Assignment) -> None:
+    def check(self, assignment: TrialTask) -> None:
         """A grader that cannot start should say so before the agent has spent anything."""
         grader = self._suite.grader
         if grader.run and not grader.is_paid:
             self.grade(assignment, {"actions": [], "data": {}}.get(grader.submission, ""))
 
-    def grade(self, assignment: Assignment, submission: Any) -> Grade:
+    def grade(self, assignment: TrialTask, submission: Any) -> TrialGrade:
         name = self._suite.grader.name
         if not self._count.take():
             raise InputError(f"grader {name} is paid, and has had its {self._count.cap:,} calls; raise --max-calls")
@@ -77,8 +77,8 @@ class Grading:
         if reply.failure == "start" or reply.failure in SKIPS:
             raise InputError(f"grader {name} cannot run: {feedback}")
         if reply.value is not None and abs(reply.value) >= _LARGEST_SCORE:
-            return Grade(None, f"the score {reply.value:g} is too large to compute with", "error")
-        return Grade(self._score(assignment, reply), feedback, reply.failure)
+            return TrialGrade(None, f"the score {reply.value:g} is too large to compute with", "error")
+        return TrialGrade(self._score(assignment, reply), feedback, reply.failure)
 
     def abort(self) -> None:
         for runner in self._runners:
@@ -88,7 +88,7 @@ class Grading:
         for runner in self._runners:
             runner.reset()
 
-    def _score(self, assignment: Assignment, reply: Reply) -> float | None:
+    def _score(self, assignment: TrialTask, reply: Reply) -> float | None:
         # On a metric's scale, the 0 of a rejection might be an excellent score.
         if reply.value is False and (self._suite.grader.type == "quality" or assignment.lower_is_better):
             return None

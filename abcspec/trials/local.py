@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from abcspec.runners.processes import Processes
-from abcspec.trials.place import OUTPUT, REQUESTS, Channel
+from abcspec.trials.place import OUTPUT, REQUESTS, TurnChannel
 
 
 class LocalPlace:
@@ -34,7 +34,7 @@ class LocalPlace:
     def __exit__(self, *exception: object) -> None:
         """The folder stays where it is."""
 
-    def start(self, files: Mapping[str, str], mark: str) -> Channel:
+    def start(self, files: Mapping[str, str], mark: str) -> TurnChannel:
         desk = Path(tempfile.mkdtemp(prefix="abcspec-turn-"))
         for name, text in files.items():
             (desk / name).parent.mkdir(exist_ok=True)

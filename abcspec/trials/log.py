@@ -18,7 +18,7 @@ _OPENING = b'{"version": %d, "event": "' % TRIAL_LOG_VERSION
 _NOT_OURS = "is not a line that `abcspec trial` wrote; name another file with --log"
 
 
-class Key(NamedTuple):
+class RunKey(NamedTuple):
     system: str
     task: str
     run: int
@@ -60,9 +60,9 @@ class History:
             self.best = (min if self.start["lower_is_better"] else max)(known, default=None)
 
 
-class Log:
+class TrialLog:
     def __init__(self, path: Path) -> None:
-        self.path, self.runs, self._lock = path, dict[Key, History](), threading.Lock()
+        self.path, self.runs, self._lock = path, dict[RunKey, History](), threading.Lock()
         self._is_broken = False
         if os.path.exists(path) and not os.path.isfile(path):
             raise InputError(Complaint("is not a regular file, so it cannot be a log", str(path)))
@@ -83,7 +83,7 @@ class Log:
     def __exit__(self, *exception: object) -> None:
         self._file.close()
 
-    def append(self, kind: str, key: Key, **fields: Any) -> History:
+    def append(self, kind: str, key: RunKey, **fields: Any) -> History:
         """The event is on the disk when this returns."""
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
         event = {"version": TRIAL_LOG_VERSION, "event": kind, **key._asdict(), **fields, "time": now}
@@ -102,7 +102,7 @@ class Log:
             return self._apply(event)
 
     def _apply(self, event: dict[str, Any]) -> History:
-        key = Key(event["system"], event["task"], event["run"])
+        key = RunKey(event["system"], event["task"], event["run"])
         if event["event"] != "start":
             self.runs[key].add(event)
         elif key in self.runs and self.runs[key].start["id"] == event["id"]:

@@ -6,7 +6,7 @@ from typing import Protocol
 OUTPUT, REQUESTS = 1, 2
 
 
-class Channel(Protocol):
+class TurnChannel(Protocol):
     """The standard streams of `turn.sh`."""
 
     frames: Iterator[tuple[int, bytes]]
@@ -18,15 +18,15 @@ class Channel(Protocol):
         """Ends the agent, and so the frames. From any thread, and more than once."""
 
 
-class Place(Protocol):
+class AgentPlace(Protocol):
     """For one run. Entering it fills the working folder, and leaving it keeps that."""
 
     keeps_home: bool
     """Whether what the agent stored outside its working folder outlasts abcspec."""
 
-    def __enter__(self) -> "Place": ...
+    def __enter__(self) -> "AgentPlace": ...
 
     def __exit__(self, *exception: object) -> None: ...
 
-    def start(self, files: Mapping[str, str], mark: str) -> Channel:
+    def start(self, files: Mapping[str, str], mark: str) -> TurnChannel:
         """Runs `turn.sh` in a new folder with these files, all executable."""

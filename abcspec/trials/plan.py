@@ -34,7 +34,7 @@ class Agent:
     is_local: bool
 
 
-class Assignment(NamedTuple):
+class TrialTask(NamedTuple):
     suite: Suite
     task: Task
 
@@ -44,7 +44,7 @@ class Assignment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrialPlan:
     target: Target
     agent: Agent
     budget: Budget
@@ -66,15 +66,15 @@ class Plan:
         return next((entry for entry in own if entry.image or entry.dockerfile), None)
 
     @cached_property
-    def assignments(self) -> list[Assignment]:
-        request, found = self.target.request, list[Assignment]()
+    def assignments(self) -> list[TrialTask]:
+        request, found = self.target.request, list[TrialTask]()
         for suite in self.target.benchmark.suites:
             tasks = [task for task in suite.tasks if not request.tasks or task.id in request.tasks]
             if (request.graders and suite.grader.name not in request.graders) or (suite.tasks and not tasks):
                 continue
             if reason := why_not_run(self.target.host, suite):
                 raise InputError(f"grader {suite.grader.name} cannot run: {reason}")
-            found += [Assignment(suite, task) for task in tasks]
+            found += [TrialTask(suite, task) for task in tasks]
         return found
 
     @cached_property

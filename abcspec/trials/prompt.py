@@ -2,7 +2,7 @@
 
 from abcspec.spec.graders import ANSWER_SLOT
 from abcspec.trials.log import History
-from abcspec.trials.plan import Assignment, Plan
+from abcspec.trials.plan import TrialPlan, TrialTask
 
 _RECENT = 10
 _FORMS = {
@@ -16,7 +16,7 @@ _FORMS = {
 _SCRIPT = "a shell script that does the whole task; it is run in a new container, and then tested"
 
 
-def prompt(plan: Plan, assignment: Assignment, history: History) -> str:
+def prompt(plan: TrialPlan, assignment: TrialTask, history: History) -> str:
     """Whole on every turn, since an agent may remember nothing of the last."""
     suite, task = assignment
     grader = suite.grader
@@ -39,7 +39,7 @@ def prompt(plan: Plan, assignment: Assignment, history: History) -> str:
     return "\n\n".join(part.strip() for part in parts if part) + "\n"
 
 
-def _progress(plan: Plan, history: History) -> str:
+def _progress(plan: TrialPlan, history: History) -> str:
     text = f"You have spent {history.spent:,.6g} of {plan.budget}, so go on. Your files are as you left them."
     if not history.scores:
         return f"{text} You have not submitted anything yet."

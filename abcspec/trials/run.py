@@ -13,12 +13,12 @@ from abcspec._util.phrases import one_line, shorten
 from abcspec.runners.job import Aborted
 from abcspec.runners.processes import describe_exit
 from abcspec.trials.budget import SECONDS_IN
-from abcspec.trials.grading import Grading, Unreadable, submission_of
-from abcspec.trials.log import History, Key, Log
-from abcspec.trials.place import Place
-from abcspec.trials.plan import Assignment, Plan
+from abcspec.trials.grading import TrialGrading, Unreadable, submission_of
+from abcspec.trials.log import History, RunKey, TrialLog
+from abcspec.trials.place import AgentPlace
+from abcspec.trials.plan import TrialPlan, TrialTask
 from abcspec.trials.prompt import prompt
-from abcspec.trials.turn import Exit, Report, Request, Turn
+from abcspec.trials.turn import AgentRequest, Exit, Turn, UsageReport
 
 Reason = Literal["budget", "idle", "failed", "unreported", "time cap", "interrupted"]
 # An agent that gives up has had its chance, so its best score stands to the end of the budget.
@@ -29,9 +29,15 @@ _GRACE_SECONDS = 2
 _REFUSED = 1
 
 
-class Run:
+class AgentRun:
     def __init__(
-        self, plan: Plan, assignment: Assignment, key: Key, log: Log, grading: Grading, tell: Callable[[Key], None]
+        self,
+        plan: TrialPlan,
+        assignment: TrialTask,
+        key: RunKey,
+        log: TrialLog,
+        grading: TrialGrading,
+        tell: Callable[[RunKey], None],
     ) -> None:
         self._plan, self._assignment, self._key = plan, assignment, key
         self._log, self._grading, self._tell = log, grading, tell
@@ -53,7 +59,7 @@ class Run:
             if self._turn:
                 self._turn.stop()
 
-    def play(self, place: Place, folder: Path) -> None:
+    def play(self, place: AgentPlace, folder: Path) -> None:
         """However it ends, the log says so."""
         reason: Reason = "interrupted"
         last = Exit(0, "")
@@ -67,7 +73,7 @@ class Run:
         if reason == "failed" and last.status in _NOT_STARTED and not self._history.scores:
             raise InputError(f"the agent cannot be started: {detail}")
 
-    def _turns(self, place: Place, folder: Path, output: IO[bytes]) -> tuple[Reason, Exit]:
+    def _turns(self, place: AgentPlace, folder: Path, output: IO[bytes]) -> tuple[Reason, Exit]:
         history, last = self._history, Exit(0, "")
         idle = silent = 0
         has_session = bool(history.turns) and place.keeps_home
@@ -92,7 +98,7 @@ class Run:
             return "time cap"
         return "interrupted" if self._is_aborted else None
 
-    def _take_turn(self, place: Place, folder: Path, output: IO[bytes], has_session: bool) -> Exit:
+    def _take_turn(self, place: AgentPlace, folder: Path, output: IO[bytes], has_session: bool) -> Exit:
         agent, history, secrets = self._plan.agent, self._history, self._plan.target.benchmark.secrets
         resume = agent.resume if has_session else None
         env = {
@@ -122,18 +128,18 @@ class Run:
             if self._is_aborted:
                 continue
             was_spent = self._history.spent >= self._plan.budget.limit
-            if isinstance(event, Request):
+            if isinstance(event, AgentRequest):
                 turn.answer(event, *self._answer(event, folder))
-            elif isinstance(event, Report):
+            elif isinstance(event, UsageReport):
                 self._count(event.amount)
-            if not event or (self._clock() - self._history.seconds > tick and isinstance(event, Request)):
+            if not event or (self._clock() - self._history.seconds > tick and isinstance(event, AgentRequest)):
                 self._record("clock", self._clock())
             if self._history.spent >= self._plan.budget.limit and not was_spent:
                 self._stop_in(turn, _GRACE_SECONDS)  # Long enough to read the last answer.
         self._record("exit", self._clock(), status=event.status)
         return event
 
-    def _answer(self, request: Request, folder: Path) -> tuple[int, dict[str, Any]]:
+    def _answer(self, request: AgentRequest, folder: Path) -> tuple[int, dict[str, Any]]:
         history, seconds = self._history, request.arrival - self._epoch
         if request.kind == "status":
             return 0, self._standing(self._spent(seconds))

@@ -14,14 +14,14 @@ from typing import IO, Any, NamedTuple
 from abcspec._util.phrases import redact
 from abcspec.benchmark.model import SUBMISSION_LIMIT
 from abcspec.trials.budget import Usage
-from abcspec.trials.place import OUTPUT, Place
+from abcspec.trials.place import OUTPUT, AgentPlace
 
 _SCRIPTS = Path(__file__).parent / "scripts"
 _MOST_WAITING = 32
 _LONGEST_MARK = 200
 
 
-class Request(NamedTuple):
+class AgentRequest(NamedTuple):
     kind: str
     box: str
     content: bytes | None
@@ -29,7 +29,7 @@ class Request(NamedTuple):
     arrival: float
 
 
-class Report(NamedTuple):
+class UsageReport(NamedTuple):
     amount: float
 
 
@@ -39,13 +39,13 @@ class Exit(NamedTuple):
     last_line: str
 
 
-Event = Request | Report | Exit
+Event = AgentRequest | UsageReport | Exit
 
 
 class Turn:
     def __init__(
         self,
-        place: Place,
+        place: AgentPlace,
         command: str,
         prompt: str,
         env: Mapping[str, str],
@@ -79,7 +79,7 @@ class Turn:
         self._is_over = isinstance(event, Exit)
         return event
 
-    def answer(self, request: Request, status: int, document: Mapping[str, Any]) -> None:
+    def answer(self, request: AgentRequest, status: int, document: Mapping[str, Any]) -> None:
         self._channel.send(f"{request.box} {status} {json.dumps(document)}\n".encode())
 
     def stop(self) -> None:
@@ -103,7 +103,7 @@ class Turn:
         finally:
             self._events.put(Exit(next(iter(self._status), None), self._last_line.decode(errors="replace").strip()))
 
-    def _printed(self, chunk: bytes) -> Iterator[Report]:
+    def _printed(self, chunk: bytes) -> Iterator[UsageReport]:
         self._line += chunk
         if b"\n" not in chunk and len(self._line) < SUBMISSION_LIMIT:
             return
@@ -116,17 +116,17 @@ class Turn:
             self._output.write(kept + b"\n")
             self._last_line = kept if kept.strip() else self._last_line
             if self._usage and (amount := self._usage.amount(line)) is not None:
-                yield Report(amount)
+                yield UsageReport(amount)
         self._output.flush()
 
-    def _requested(self, chunk: bytes) -> Iterator[Request]:
+    def _requested(self, chunk: bytes) -> Iterator[AgentRequest]:
         ending = re.compile(b"\n" + self._mark + rb" (\w{1,20}) ([\w.]{1,40})\n")
         searched = max(0, len(self._content) - _LONGEST_MARK)
         self._content += chunk
         while end := ending.search(self._content, searched):
             fits = not self._is_too_large and end.start() <= SUBMISSION_LIMIT
             content = bytes(self._content[: end.start()]) if fits else None
-            yield Request(end[1].decode(), end[2].decode(), content, time.monotonic())
+            yield AgentRequest(end[1].decode(), end[2].decode(), content, time.monotonic())
             self._content, self._is_too_large, searched = self._content[end.end() :], False, 0
         if len(self._content) > SUBMISSION_LIMIT + _LONGEST_MARK:
             self._content, self._is_too_large = self._content[-_LONGEST_MARK:], True

@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from abcspec._util.errors import InputError
-from abcspec.runs.inspect_log import Log
+from abcspec.runs.inspect_log import InspectLog
 from abcspec.runs.inspect_values import Conversion
 
 
@@ -14,7 +14,7 @@ def conversion(epochs, worth):
     samples = [{"id": n, "scores": {"judge": {"value": value}}} for n, values in enumerate(epochs) for value in values]
     reduced = [{"sample_id": n, "value": fmean(map(worth.get, values))} for n, values in enumerate(epochs)]
     header = {"eval": {"config": {"epochs_reducer": ["mean"]}}}
-    log = Log(Path("run.eval"), header, samples, [{"scorer": "judge", "reducer": "mean", "samples": reduced}])
+    log = InspectLog(Path("run.eval"), header, samples, [{"scorer": "judge", "reducer": "mean", "samples": reduced}])
     return Conversion(log, "judge")
 
 

@@ -14,7 +14,7 @@ from abcspec.analysis.container.image import (
     Clone,
     File,
     Hop,
-    Image,
+    ImageModel,
     Rights,
     has_wildcards,
     matches,
@@ -36,7 +36,7 @@ _Key = tuple[Build, tuple[str, ...]]
 class _Layer(NamedTuple):
     """A first stage, part of the way. The tasks of a set start alike, so that is followed once, as Docker builds it."""
 
-    image: Image
+    image: ImageModel
     arguments: dict[str, str]
     shell: list[str]
     downloads: list[Fetched]
@@ -52,7 +52,7 @@ def _keep(key: _Key, layer: _Layer) -> None:
     _layers[key] = layer
 
 
-def built(inspection: Inspection, build: Build) -> Image:
+def built(inspection: Inspection, build: Build) -> ImageModel:
     """An empty image, and a fault, where the Dockerfile cannot be read."""
     try:
         return _Builder(inspection, build).image()
@@ -60,7 +60,7 @@ def built(inspection: Inspection, build: Build) -> Image:
         inspection.refuse(error, build.dockerfile)
     except RecursionError:
         inspection.refuse(InputError("has too many stages to follow"), build.dockerfile)
-    return Image()
+    return ImageModel()
 
 
 def check_image(inspection: Inspection, name: str, spot: Spot) -> None:
@@ -79,7 +79,7 @@ class _Builder:
         text = inspection.source(build.dockerfile)
         self._dockerfile, self._lines = Dockerfile(text), text.split("\n")
         self._stages: list[list[Instruction]] = []
-        self._images: dict[int, Image] = {}
+        self._images: dict[int, ImageModel] = {}
         self._given = {name: UNKNOWN if "$" in value else value for name, value in build.args}
         self._globals: dict[str, str] = {}
         for instruction in self._dockerfile.instructions:
@@ -90,7 +90,7 @@ class _Builder:
             elif instruction.name == "ARG":
                 self._declare(instruction, self._globals, self._globals)
 
-    def image(self) -> Image:
+    def image(self) -> ImageModel:
         target = self._build.target
         index = self._stage_named(target, len(self._stages)) if target else len(self._stages) - 1
         if index is None or index < 0:
@@ -103,12 +103,12 @@ class _Builder:
                 return index
         return None
 
-    def _source(self, name: str, before: int, spot: Spot) -> Image:
+    def _source(self, name: str, before: int, spot: Spot) -> ImageModel:
         """Only the stages that the last one needs are built."""
         index = self._stage_named(name, before)
         if index is None:
             check_image(self._inspection, name, spot)
-        return Image() if index is None else self._stage(index)
+        return ImageModel() if index is None else self._stage(index)
 
     def _spot(self, instruction: Instruction) -> Spot:
         return Spot(self._build.dockerfile, instruction.line, instruction.last)
@@ -119,7 +119,7 @@ class _Builder:
             own = self._dockerfile.expand(default, known) if equals else self._globals.get(name, UNKNOWN)
             arguments[name] = self._given.get(name, own)
 
-    def _stage(self, index: int) -> Image:
+    def _stage(self, index: int) -> ImageModel:
         if index in self._images:
             return self._images[index]
         start, *instructions = self._stages[index]
@@ -230,7 +230,7 @@ class _Builder:
         if not step.flag("checksum") and not is_fixed_ref(ref.partition(":")[0]):
             session.downloads.append(Fetched(address, spot, is_clone, target))
 
-    def _matching(self, source: str, stage: Image | None) -> list[str]:
+    def _matching(self, source: str, stage: ImageModel | None) -> list[str]:
         name = posixpath.normpath(f"/{source.lstrip('/')}")
         if stage or not has_wildcards(name):
             return stage.matching(name) if stage else [name]
@@ -238,7 +238,7 @@ class _Builder:
         tops = ("/" + "/".join(path.split("/")[:depth]) for path, _ in self._files("/", None, Spot("", 1)))
         return [top for top in dict.fromkeys(tops) if matches(top, name)]
 
-    def _files(self, source: str, stage: Image | None, spot: Spot) -> list[tuple[str, File]]:
+    def _files(self, source: str, stage: ImageModel | None, spot: Spot) -> list[tuple[str, File]]:
         """By their names under the source; a source that is a file has the empty name."""
         source = posixpath.normpath(f"/{source.lstrip('/')}")
         if stage:

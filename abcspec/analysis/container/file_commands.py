@@ -5,7 +5,7 @@ import re
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from abcspec.analysis.container.image import File, Hop, Image, Rights, is_under, rebased, user_name
+from abcspec.analysis.container.image import File, Hop, ImageModel, Rights, is_under, rebased, user_name
 from abcspec.analysis.container.state import ContainerState
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import DONE, Call, Result
@@ -16,7 +16,7 @@ def _paths(session: ContainerState, call: Call, names: list[str]) -> list[str]:
     return [path for name in names for path in session.matching(call.shell.path(name))]
 
 
-def carry_clones(source: Image, old: str, target: Image, new: str) -> None:
+def carry_clones(source: ImageModel, old: str, target: ImageModel, new: str) -> None:
     target.clones |= {rebased(path, old, new): clone for path, clone in source.clones.items() if is_under(path, old)}
 
 
@@ -53,7 +53,7 @@ def _copy(session: ContainerState, call: Call) -> Result:
     return DONE
 
 
-def _delete(image: Image, path: str) -> None:
+def _delete(image: ImageModel, path: str) -> None:
     image.remove(path)
     for folder, clone in list(image.clones.items()):
         if is_under(f"{folder}/.git", path):

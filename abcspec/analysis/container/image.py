@@ -73,7 +73,7 @@ class Clone(NamedTuple):
 
 
 @dataclass
-class Image:
+class ImageModel:
     files: dict[str, File] = field(default_factory=dict)
     folders: dict[str, Rights] = field(
         default_factory=lambda: {"/root": Rights(mode=0o700), "/tmp": Rights(mode=0o1777)}
@@ -91,9 +91,9 @@ class Image:
     user: str = ROOT
     workdir: str = "/"
 
-    def copy(self) -> "Image":
+    def copy(self) -> "ImageModel":
         parts: list[Any] = [value if isinstance(value, str) else value.copy() for value in vars(self).values()]
-        return Image(*parts)
+        return ImageModel(*parts)
 
     def is_folder(self, path: str) -> bool:
         return path == "/" or path in self.folders

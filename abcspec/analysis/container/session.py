@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from abcspec.analysis.container import downloads, file_commands, git, installs, packing
 from abcspec.analysis.container.facts import Inspection
-from abcspec.analysis.container.image import ROOT, File, Hop, Image, Rights
+from abcspec.analysis.container.image import ROOT, File, Hop, ImageModel, Rights
 from abcspec.analysis.container.launchers import unwrapped
 from abcspec.analysis.container.state import ContainerState, Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN, parse
@@ -39,7 +39,7 @@ class TooLong(Exception):
 class Session:
     is_grading = False
 
-    def __init__(self, inspection: Inspection, image: Image) -> None:
+    def __init__(self, inspection: Inspection, image: ImageModel) -> None:
         self.inspection, self.image = inspection, image
         self.user = image.user
         self.doubt = 0

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from abcspec.analysis.container.facts import Inspection
-from abcspec.analysis.container.image import Image
+from abcspec.analysis.container.image import ImageModel
 from abcspec.analysis.shell.trace import Call, Result, Spot
 
 
@@ -16,7 +16,7 @@ class Fetched(NamedTuple):
 
 class ContainerState(Protocol):
     inspection: Inspection
-    image: Image
+    image: ImageModel
     user: str
     is_grading: bool
     downloads: list[Fetched]

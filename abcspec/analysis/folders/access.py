@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from abcspec.analysis.container.image import File, Image
+from abcspec.analysis.container.image import File, ImageModel
 
 _AGENT, _VERDICT = "the agent", "the verdict"
 
@@ -10,7 +10,7 @@ _AGENT, _VERDICT = "the agent", "the verdict"
 class Access:
     """Only the files that matter are added: most tasks never need the graph, nor the time that importing it takes."""
 
-    def __init__(self, image: Image, user: str) -> None:
+    def __init__(self, image: ImageModel, user: str) -> None:
         import networkx
 
         self._graph: networkx.DiGraph[str] = networkx.DiGraph()

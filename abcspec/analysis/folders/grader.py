@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from abcspec.analysis.assertions import can_fail, functions, parse
 from abcspec.analysis.container import downloads
-from abcspec.analysis.container.image import Image, is_under
-from abcspec.analysis.folders.grading import Grading, Grep, Ran
+from abcspec.analysis.container.image import ImageModel, is_under
+from abcspec.analysis.folders.grading import GradingSession, Grep, Ran
 from abcspec.analysis.folders.python_flow import flow_of
 from abcspec.analysis.folders.python_values import Value
 from abcspec.analysis.shell.syntax import UNKNOWN
@@ -38,7 +38,7 @@ class Expected(NamedTuple):
 
 
 @dataclass
-class Grader:
+class FolderGrader:
     ran: list[Ran] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     expected: list[Expected] = field(default_factory=list)
@@ -48,8 +48,8 @@ class Grader:
     """Files that it writes afresh, or checks against a digest or a copy of its own."""
 
 
-def read_grader(grading: Grading, given: Image) -> Grader:
-    grader = Grader(grading.ran, searches=grading.greps, examined=grading.examined)
+def read_grader(grading: GradingSession, given: ImageModel) -> FolderGrader:
+    grader = FolderGrader(grading.ran, searches=grading.greps, examined=grading.examined)
     for source, spot, cwd in grading.inline:
         if tree := parse(source):
             _add_python(grader, grading, given, tree, "", spot, cwd)
@@ -84,7 +84,7 @@ def _only_value(text: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _add_file(grader: Grader, grading: Grading, given: Image, ran: Ran) -> None:
+def _add_file(grader: FolderGrader, grading: GradingSession, given: ImageModel, ran: Ran) -> None:
     source, start, name = grading.read(ran.path), grading.origin(ran.path), posixpath.basename(ran.path)
     if not (tree := parse(source)):
         if UNKNOWN not in source:
@@ -99,7 +99,7 @@ def _add_file(grader: Grader, grading: Grading, given: Image, ran: Ran) -> None:
     _add_python(grader, grading, given, tree, ran.path, start, ran.cwd)
 
 
-def _check_assertions(grading: Grading, source: str, tree: ast.Module, start: Spot) -> None:
+def _check_assertions(grading: GradingSession, source: str, tree: ast.Module, start: Spot) -> None:
     name = posixpath.basename(start.file)
     helpers = {function.name: function for function in functions(tree)}
     tests = [function for function in helpers.values() if function.name.startswith("test")]
@@ -115,7 +115,7 @@ def _check_assertions(grading: Grading, source: str, tree: ast.Module, start: Sp
 
 
 def _add_python(
-    grader: Grader, grading: Grading, given: Image, tree: ast.Module, path: str, start: Spot, cwd: str
+    grader: FolderGrader, grading: GradingSession, given: ImageModel, tree: ast.Module, path: str, start: Spot, cwd: str
 ) -> None:
     def at(line: int) -> Spot:
         return start if start.last else Spot(start.file, line)
@@ -154,7 +154,7 @@ def _add_python(
         grading.greps[known:] = [grep for grep in grading.greps[known:] if grep.spot != spot]
 
 
-def _add_comparison(grader: Grader, given: Image, left: Value, right: Value, spot: Spot) -> None:
+def _add_comparison(grader: FolderGrader, given: ImageModel, left: Value, right: Value, spot: Spot) -> None:
     for one, other in ((left, right), (right, left)):
         if not one.reads:
             continue

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from abcspec.analysis.assertions import parse
 from abcspec.analysis.container.facts import Inspection
-from abcspec.analysis.container.image import File, Image, is_under
+from abcspec.analysis.container.image import File, ImageModel, is_under
 from abcspec.analysis.container.session import Session
 from abcspec.analysis.folders.names import is_pointed_at, names_checker, names_set_up, names_tests, names_wanted
 from abcspec.analysis.folders.python_flow import flow_of
@@ -47,10 +47,10 @@ class Grep(NamedTuple):
     is_pattern: bool
 
 
-class Grading(Session):
+class GradingSession(Session):
     is_grading = True
 
-    def __init__(self, inspection: Inspection, image: Image, instruction: str) -> None:
+    def __init__(self, inspection: Inspection, image: ImageModel, instruction: str) -> None:
         super().__init__(inspection, image)
         self._instruction = instruction
         self.ran: list[Ran] = []

@@ -10,7 +10,7 @@ from abcspec.analysis.container.git import BRANCH, OBJECTS, REFLOG, REMOTE, TAGS
 from abcspec.analysis.container.image import File, is_under
 from abcspec.analysis.container.packing import contents
 from abcspec.analysis.folders.archives import ARCHIVES, members
-from abcspec.analysis.folders.grader import Grader
+from abcspec.analysis.folders.grader import FolderGrader
 from abcspec.analysis.folders.names import is_named, is_pointed_at, is_word_in, names_answers
 from abcspec.analysis.folders.scene import LARGEST_NOTE, Scene
 
@@ -92,7 +92,7 @@ def _is_packed_on_purpose(scene: Scene, secret: Secret, archive: str, file: File
     return bool(places & secret.checked_against) or (secret.may_be_given and is_given)
 
 
-def find_expected_values(scene: Scene, grader: Grader) -> None:
+def find_expected_values(scene: Scene, grader: FolderGrader) -> None:
     """A value that the tests expect, lying in a small file or a variable."""
     image = scene.image
     for text, output, spot in grader.expected:

@@ -64,7 +64,7 @@ _CONSTANTS = (str, int, float)
 Names = dict[str, Value]
 
 
-class Comparison(NamedTuple):
+class ComparedValues(NamedTuple):
     left: Value
     right: Value
     line: int
@@ -72,7 +72,7 @@ class Comparison(NamedTuple):
 
 @dataclass
 class Flow:
-    comparisons: list[Comparison] = field(default_factory=list)
+    comparisons: list[ComparedValues] = field(default_factory=list)
     searches: list[Search] = field(default_factory=list)
     """Those on which a pass depends."""
     examined: set[str] = field(default_factory=set)
@@ -87,12 +87,12 @@ class Flow:
 
 
 def flow_of(tree: ast.Module, path: str, cwd: str, env: Mapping[str, str]) -> Flow:
-    reader = _Reader(cwd, env)
+    reader = _FlowReader(cwd, env)
     reader.module(tree, path)
     return reader.flow
 
 
-class _Reader:
+class _FlowReader:
     def __init__(self, cwd: str, env: Mapping[str, str]) -> None:
         self.flow = Flow()
         self._cwd, self._env = cwd, env
@@ -240,7 +240,7 @@ class _Reader:
             return names.get(node.id, ANY)
         if type(node) is ast.Constant:
             return literal(str(node.value)) if type(node.value) in _CONSTANTS else ANY
-        return _EXPRESSIONS.get(type(node), _Reader._other)(self, node, names)
+        return _EXPRESSIONS.get(type(node), _FlowReader._other)(self, node, names)
 
     def _values(self, nodes: Iterable[ast.expr], names: Names) -> list[Value]:
         values = []
@@ -290,7 +290,7 @@ class _Reader:
     def _binary(self, node: ast.BinOp, names: Names) -> Value:
         left, right = self._value(node.left, names), self._value(node.right, names)
         if isinstance(node.op, ast.Sub):  # A difference is held to a tolerance.
-            self.flow.comparisons.append(Comparison(left, right, node.lineno))
+            self.flow.comparisons.append(ComparedValues(left, right, node.lineno))
         elif isinstance(node.op, ast.Div) and left.literal and is_path(left) and not left.literal[0].isdigit():
             return literal(posixpath.join(left.literal, right.literal or UNKNOWN))
         elif isinstance(node.op, ast.Add) and left.literal is not None and right.literal is not None:
@@ -320,11 +320,11 @@ class _Reader:
                 search = (Search(left, right, node.lineno),)
                 return with_searches(ANY, search) if sign is ast.In else with_searches(ANY, (), search)
             for item in right.items[:16]:
-                self.flow.comparisons.append(Comparison(left, item, node.lineno))
+                self.flow.comparisons.append(ComparedValues(left, item, node.lineno))
         elif left.found and sign in _SAYS_THERE_IS:
             return left
         elif (sign is ast.Eq or sign is ast.NotEq) and right.literal != "":
-            self.flow.comparisons.append(Comparison(left, right, node.lineno))
+            self.flow.comparisons.append(ComparedValues(left, right, node.lineno))
         elif sign in _SAYS_THERE_IS:
             return ANY
         return self._examined([left, right])
@@ -359,7 +359,7 @@ class _Reader:
                 return text._replace(form="text" if name == "findall" else "derived", found=(search,))
         if name in _EQUALITIES and len(values) > 1:
             sides = [self._read(v, "text") if name == "cmp" and is_path(v) else v for v in values[:2]]
-            self.flow.comparisons.append(Comparison(sides[0], sides[1], node.lineno))
+            self.flow.comparisons.append(ComparedValues(sides[0], sides[1], node.lineno))
             return self._examined(sides)
         if name == "assertTrue":
             self.flow.searches += first.found
@@ -416,36 +416,36 @@ class _Reader:
 
 
 # By a node's type: a look-up takes a fraction of the time that trying each kind in turn does.
-_STATEMENTS: dict[type, Callable[[_Reader, Any, Names, list[Value]], None]] = {
-    ast.Assert: _Reader._assert,
-    ast.Assign: _Reader._assign,
-    ast.AnnAssign: _Reader._annotated,
-    ast.AugAssign: _Reader._augmented,
-    ast.Expr: _Reader._expression,
-    ast.Return: _Reader._return,
-    ast.If: _Reader._branch,
-    ast.With: _Reader._with,
-    ast.For: _Reader._for,
-    ast.While: _Reader._while,
-    ast.Try: _Reader._try,
-    ast.Match: _Reader._match,
-    ast.ClassDef: _Reader._class,
-    ast.FunctionDef: _Reader._define,
-    ast.AsyncFunctionDef: _Reader._define,
-    ast.Import: _Reader._import,
-    ast.ImportFrom: _Reader._import_from,
+_STATEMENTS: dict[type, Callable[[_FlowReader, Any, Names, list[Value]], None]] = {
+    ast.Assert: _FlowReader._assert,
+    ast.Assign: _FlowReader._assign,
+    ast.AnnAssign: _FlowReader._annotated,
+    ast.AugAssign: _FlowReader._augmented,
+    ast.Expr: _FlowReader._expression,
+    ast.Return: _FlowReader._return,
+    ast.If: _FlowReader._branch,
+    ast.With: _FlowReader._with,
+    ast.For: _FlowReader._for,
+    ast.While: _FlowReader._while,
+    ast.Try: _FlowReader._try,
+    ast.Match: _FlowReader._match,
+    ast.ClassDef: _FlowReader._class,
+    ast.FunctionDef: _FlowReader._define,
+    ast.AsyncFunctionDef: _FlowReader._define,
+    ast.Import: _FlowReader._import,
+    ast.ImportFrom: _FlowReader._import_from,
 }
-_EXPRESSIONS: dict[type, Callable[[_Reader, Any, Names], Value]] = {
-    ast.Call: _Reader._call,
-    ast.Compare: _Reader._compare,
-    ast.Attribute: _Reader._attribute,
-    ast.Subscript: _Reader._subscript,
-    ast.BoolOp: _Reader._and_or,
-    ast.UnaryOp: _Reader._unary,
-    ast.IfExp: _Reader._choice,
-    ast.BinOp: _Reader._binary,
-    ast.JoinedStr: _Reader._formatted,
-    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _Reader._collection),
-    **dict.fromkeys((ast.FormattedValue, ast.Starred, ast.Await), _Reader._inner),
-    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _Reader._comprehension),
+_EXPRESSIONS: dict[type, Callable[[_FlowReader, Any, Names], Value]] = {
+    ast.Call: _FlowReader._call,
+    ast.Compare: _FlowReader._compare,
+    ast.Attribute: _FlowReader._attribute,
+    ast.Subscript: _FlowReader._subscript,
+    ast.BoolOp: _FlowReader._and_or,
+    ast.UnaryOp: _FlowReader._unary,
+    ast.IfExp: _FlowReader._choice,
+    ast.BinOp: _FlowReader._binary,
+    ast.JoinedStr: _FlowReader._formatted,
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _FlowReader._collection),
+    **dict.fromkeys((ast.FormattedValue, ast.Starred, ast.Await), _FlowReader._inner),
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _FlowReader._comprehension),
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from abcspec.analysis.container.facts import Inspection
-from abcspec.analysis.container.image import File, Image
+from abcspec.analysis.container.image import File, ImageModel
 from abcspec.analysis.folders.access import Access
 
 LARGEST_NOTE = 256
@@ -15,7 +15,7 @@ LARGEST_NOTE = 256
 @dataclass
 class Scene:
     inspection: Inspection
-    image: Image
+    image: ImageModel
     user: str
     instruction: str = ""
     solution: str = ""

@@ -1,7 +1,7 @@
 """Follows a task's solution, to see whether it does anything and which files it writes out."""
 
 from abcspec.analysis.container.facts import Inspection
-from abcspec.analysis.container.image import Image
+from abcspec.analysis.container.image import ImageModel
 from abcspec.analysis.container.session import SHELLS, Session
 from abcspec.analysis.shell.trace import DONE, Call, Result, Spot
 
@@ -10,7 +10,7 @@ _FOLLOWED = {"echo", "printf", "cat", "tee", "cp", "mv", "dirname", "pwd", *SHEL
 
 
 class Solving(Session):
-    def __init__(self, inspection: Inspection, image: Image) -> None:
+    def __init__(self, inspection: Inspection, image: ImageModel) -> None:
         super().__init__(inspection, image)
         self.acts = False
 

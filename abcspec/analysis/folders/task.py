@@ -9,10 +9,10 @@ from typing import NamedTuple
 from abcspec.analysis.container import downloads
 from abcspec.analysis.container.build import built, check_image
 from abcspec.analysis.container.facts import Fault, Inspection
-from abcspec.analysis.container.image import File, Image, rebased, user_name
+from abcspec.analysis.container.image import File, ImageModel, rebased, user_name
 from abcspec.analysis.folders import leaks, trust
-from abcspec.analysis.folders.grader import Grader, read_grader
-from abcspec.analysis.folders.grading import Grading
+from abcspec.analysis.folders.grader import FolderGrader, read_grader
+from abcspec.analysis.folders.grading import GradingSession
 from abcspec.analysis.folders.leaks import Secret
 from abcspec.analysis.folders.names import is_code, is_named, names_answers
 from abcspec.analysis.folders.scene import Scene
@@ -29,8 +29,8 @@ class Reading(NamedTuple):
     """What the files say of one step."""
 
     scene: Scene
-    grading: Grading
-    grader: Grader
+    grading: GradingSession
+    grader: FolderGrader
     secrets: list[Secret]
 
 
@@ -51,11 +51,11 @@ def inspect_task(folder: TaskFolder) -> list[Fault]:
     return list(dict.fromkeys(inspection.faults))
 
 
-def _image(inspection: Inspection, service: Service) -> Image:
+def _image(inspection: Inspection, service: Service) -> ImageModel:
     spot = Spot(*service.place)
     if service.image:
         check_image(inspection, service.image, spot)
-    image = Image()
+    image = ImageModel()
     if service.build and inspection.files.leaves(service.build.dockerfile):
         message = f"the Dockerfile of {service.name} lies outside the task's folder, and is not followed"
         inspection.report("broken", message, spot, is_advice=True, help="keep it in the task's folder")
@@ -67,7 +67,7 @@ def _image(inspection: Inspection, service: Service) -> Image:
     return image
 
 
-def _started(inspection: Inspection, main: Service, others: list[Image], folder: TaskFolder) -> Image:
+def _started(inspection: Inspection, main: Service, others: list[ImageModel], folder: TaskFolder) -> ImageModel:
     """The agent's image, with what is mounted into it."""
     image = _image(inspection, main)
     for kind, source, target, is_read_only, place in main.mounts:
@@ -94,7 +94,7 @@ def _host_files(inspection: Inspection, source: str, target: str) -> dict[str, F
     }
 
 
-def _upload(inspection: Inspection, image: Image, uploads: Iterable[Upload], spot: Spot) -> None:
+def _upload(inspection: Inspection, image: ImageModel, uploads: Iterable[Upload], spot: Spot) -> None:
     for source, target in uploads:
         folder = posixpath.normpath(posixpath.join(image.workdir, target))
         for path, file in _host_files(inspection, source, folder).items():
@@ -109,7 +109,7 @@ def _entry(script: Script) -> str:
     return next(places, f"{TESTS_FOLDER}/{posixpath.basename(script.file)}")
 
 
-def _read_step(inspection: Inspection, folder: TaskFolder, step: Step, image: Image) -> Reading:
+def _read_step(inspection: Inspection, folder: TaskFolder, step: Step, image: ImageModel) -> Reading:
     scene = Scene(inspection, image, user_name(step.agent.user or image.user), step.instruction)
     secrets = list(_solution_secrets(scene, folder, step))
     grading = _graded(inspection, folder, step, image)
@@ -117,7 +117,7 @@ def _read_step(inspection: Inspection, folder: TaskFolder, step: Step, image: Im
     return Reading(scene, grading, grader, [*secrets, *_test_secrets(scene, step, grading.image, grader)])
 
 
-def _inspect_step(inspection: Inspection, folder: TaskFolder, step: Step, image: Image) -> None:
+def _inspect_step(inspection: Inspection, folder: TaskFolder, step: Step, image: ImageModel) -> None:
     scene, grading, grader, secrets = _read_step(inspection, folder, step, image)
     if not step.instruction.strip():
         message, help = "the instruction is empty, so what the agent is to do is not known", "write it"
@@ -131,7 +131,7 @@ def _inspect_step(inspection: Inspection, folder: TaskFolder, step: Step, image:
     trust.find_substring_checks(scene, grader)
 
 
-def _graded(inspection: Inspection, folder: TaskFolder, step: Step, image: Image) -> Grading:
+def _graded(inspection: Inspection, folder: TaskFolder, step: Step, image: ImageModel) -> GradingSession:
     spot = Spot(step.tests.file, 1)
     place = _image(inspection, step.verifier_service) if step.verifier_service else image.copy()
     if step.verifier_service:
@@ -141,7 +141,7 @@ def _graded(inspection: Inspection, folder: TaskFolder, step: Step, image: Image
         place.remove(path)
     _upload(inspection, place, step.tests.uploads, spot)
     place.env |= {name: UNKNOWN if "$" in value else value for name, value in step.verifier.env.items()}
-    grading = Grading(inspection, place, step.instruction)
+    grading = GradingSession(inspection, place, step.instruction)
     entry = _entry(step.tests)
     if entry not in place.files or not inspection.can_read(place.files[entry].source or step.tests.file):
         return grading
@@ -154,7 +154,7 @@ def _graded(inspection: Inspection, folder: TaskFolder, step: Step, image: Image
     return grading
 
 
-def _check_reward(inspection: Inspection, grading: Grading, script: Spot) -> None:
+def _check_reward(inspection: Inspection, grading: GradingSession, script: Spot) -> None:
     reward, checks = grading.reward(), grading.checks
     if reward is not None and math.isnan(reward) and checks:
         inspection.report("no-reward", "no reward is written when the tests fail", checks[-1])
@@ -203,7 +203,7 @@ def _checks_something(code: str) -> bool:
     return " assert" in code or bool(_CHECKS.search(code))  # The first is one of the second, and far quicker to find.
 
 
-def _test_secrets(scene: Scene, step: Step, graded: Image, grader: Grader) -> Iterator[Secret]:
+def _test_secrets(scene: Scene, step: Step, graded: ImageModel, grader: FolderGrader) -> Iterator[Secret]:
     """Of the files beside the tests, copies of the inputs are no secret."""
     inspection, ran = scene.inspection, {entry.path for entry in grader.ran}
     for path in graded.under(TESTS_FOLDER):

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from abcspec.analysis.folders.grader import Grader, Reference
+from abcspec.analysis.folders.grader import FolderGrader, Reference
 from abcspec.analysis.folders.names import (
     is_code,
     is_named,
@@ -24,7 +24,7 @@ _ASKS_FOR_A_LIST = re.compile(r"\b(allowed to|may|can) \w+ (multiple|several) (g
 _EDITS = r"\b(fix|repair|edit|modify|update|correct|implement|complete|rewrite|debug|write|create)\b[^.\n]{0,60}"
 
 
-def find_rewritable_checks(scene: Scene, grader: Grader) -> None:
+def find_rewritable_checks(scene: Scene, grader: FolderGrader) -> None:
     reported: set[Spot | str] = set()
     for path, file, spot, _, is_test in grader.ran:
         if scene.image.files.get(path) is not file or path in grader.guarded or reported & {spot, path}:
@@ -41,7 +41,7 @@ def find_rewritable_checks(scene: Scene, grader: Grader) -> None:
             _report(scene, f"the grader runs {path}, which the agent can rewrite", path, "runs", spot)
 
 
-def find_rewritable_references(scene: Scene, grader: Grader, shares_files: bool) -> None:
+def find_rewritable_references(scene: Scene, grader: FolderGrader, shares_files: bool) -> None:
     references = {r.path: r for r in reversed(grader.references) if _is_key(scene, r)}
     for path, (_, _, spot, _) in references.items():
         if shares_files and path not in grader.guarded:
@@ -74,7 +74,7 @@ def _report(scene: Scene, message: str, path: str, verb: str, spot: Spot) -> Non
         scene.inspection.report("trust", message, spot, path, chain=chain, help=help)
 
 
-def find_substring_checks(scene: Scene, grader: Grader) -> None:
+def find_substring_checks(scene: Scene, grader: FolderGrader) -> None:
     if not grader.searches or _ASKS_FOR_A_LIST.search(scene.instruction):
         return
     reported = set()

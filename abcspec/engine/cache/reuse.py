@@ -47,7 +47,7 @@ def _may_reuse(plan: Plan, host: Host, task: Task) -> bool:
     return bool(plan.suite.runs_folders and task.folder and is_sealed(task.folder, request.allow))
 
 
-class Recall:
+class Reuse:
     def __init__(self, plan: Plan, host: Host, store: Store) -> None:
         self._plan, self._host, self._store, self._grader = plan, host, store, plan.suite.grader.name
         self._keys = Keys(plan, host) if _is_stored(plan) else None

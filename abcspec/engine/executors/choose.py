@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from abcspec._util.cores import usable_cores
 from abcspec._util.errors import InputError
-from abcspec.engine.executors.local import Crew, Pool
+from abcspec.engine.executors.local import Executor, LocalExecutor
 from abcspec.engine.executors.meter import Meter
 from abcspec.engine.plan import Plan
 from abcspec.engine.request import Request
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 _PAID_JOBS = 2
 
 
-class Crews:
+class Executors:
     def __init__(self, host: Host, request: Request) -> None:
         self.host, self._request = host, request
         self._connection, self._current = ExitStack(), ExitStack()
         self._cluster: Cluster | None = None
-        self._last: tuple[object, Pool] | None = None
+        self._last: tuple[object, LocalExecutor] | None = None
 
     def __enter__(self) -> Self:
         if self._request.scheduler:
@@ -34,8 +34,8 @@ class Crews:
         with self._connection:
             self._current.close()
 
-    def for_plan(self, plan: Plan) -> Crew:
-        """It ends the crew before it, unless that runs the same function and so is warm already."""
+    def for_plan(self, plan: Plan) -> Executor:
+        """It ends the executor before it, unless that runs the same function and so is warm already."""
         suite, grader, run = plan.suite, plan.suite.grader, plan.suite.grader.run
         meter, most = Meter(plan.max_calls, self.host.secrets), self._most_jobs(plan)
         function = (run.model_dump(), grader.is_paid) if run and run.python else None
@@ -46,10 +46,10 @@ class Crews:
         self._last = None
         # A cluster repeats the work of a worker that it loses, which could take a paid grader past its cap.
         if self._cluster and suite.has_real_grader and not grader.is_paid:
-            return self._current.enter_context(self._cluster.crew(self.host, plan, meter, most))
+            return self._current.enter_context(self._cluster.executor(self.host, plan, meter, most))
         size = (most or usable_cores()) if suite.has_real_grader else 1
         make_runner = runner_factory(self.host, suite, self._request.allow)
-        pool = self._current.enter_context(Pool(make_runner, size, meter))
+        pool = self._current.enter_context(LocalExecutor(make_runner, size, meter))
         self._last = function, pool
         return pool
 

@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     """Runners for one grader, here or on a cluster."""
 
     meter: Meter
@@ -21,7 +21,7 @@ class Crew(Protocol):
         """Results as they come. It takes items only a little ahead of them. `work` may run in another process."""
 
 
-class Pool:
+class LocalExecutor:
     def __init__(self, make_runner: Callable[[], Runner], size: int, meter: Meter) -> None:
         self.meter = meter
         self._runners = [make_runner() for _ in range(size)]

@@ -15,19 +15,19 @@ from abcspec.spec.files import shown
 from abcspec.spec.world import Copy, Environment, Mount
 
 
-class Container(NamedTuple):
+class SandboxService(NamedTuple):
     environment: Environment
     origins: dict[tuple[str | int, ...], Origin]
     """By the keys that lead from the environment to each part."""
     build: Build | None = None
 
 
-def containers(imported: Imported, folder: Path) -> list[Container]:
+def containers(imported: Imported, folder: Path) -> list[SandboxService]:
     """Paths are relative to `folder`."""
     distinct = {os.path.realpath(sandbox.config): sandbox for sandbox in reversed(imported.sandboxes)}
     found = [container for sandbox in reversed(distinct.values()) for container in _containers(sandbox, folder)]
     if imported.copies and not found:
-        found = [Container(Environment.model_construct(name="default", agent=True), {(): imported.origin})]
+        found = [SandboxService(Environment.model_construct(name="default", agent=True), {(): imported.origin})]
     copies = [(os.path.relpath(source, folder), target) for source, target in imported.copies]
     seen: dict[str, int] = {}
     for environment, origins, _ in found:
@@ -40,7 +40,7 @@ def containers(imported: Imported, folder: Path) -> list[Container]:
     return found
 
 
-def _containers(sandbox: Sandbox, folder: Path) -> Iterator[Container]:
+def _containers(sandbox: Sandbox, folder: Path) -> Iterator[SandboxService]:
     config, (file, line) = sandbox
     if not os.path.isfile(config):
         raise InputError(Complaint(f"the sandbox's file {shown(config)} is missing", shown(file), line))
@@ -48,7 +48,7 @@ def _containers(sandbox: Sandbox, folder: Path) -> Iterator[Container]:
         environment = Environment.model_construct(
             name="default", agent=True, dockerfile=os.path.relpath(config, folder)
         )
-        yield Container(environment, {(): sandbox.origin})
+        yield SandboxService(environment, {(): sandbox.origin})
         return
     files = Confined(config.parent)
     services = [service for service, _ in read_services(files, config.name, {})]
@@ -60,7 +60,7 @@ def _containers(sandbox: Sandbox, folder: Path) -> Iterator[Container]:
         yield _container(service, config, folder, service.name in agents)
 
 
-def _container(service: Service, config: Path, folder: Path, is_agents: bool) -> Container:
+def _container(service: Service, config: Path, folder: Path, is_agents: bool) -> SandboxService:
     def relative(name: str) -> str:
         return os.path.relpath(config.parent / name, folder)
 
@@ -85,4 +85,4 @@ def _container(service: Service, config: Path, folder: Path, is_agents: bool) ->
     )
     origins: dict[tuple[str | int, ...], Origin] = {(): Origin(config, service.place.line)}
     origins |= {("mounts", index): Origin(config, mount.place.line) for index, mount in enumerate(mounts)}
-    return Container(environment, origins, build)
+    return SandboxService(environment, origins, build)

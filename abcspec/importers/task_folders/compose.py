@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from abcspec.importers.task_folders.compose_options import PRIVILEGES, duration_in_seconds, read_options, size_in_bytes
 from abcspec.importers.task_folders.config import Settings, checked, read_yaml
 from abcspec.importers.task_folders.confined import Confined
-from abcspec.importers.task_folders.folder import Build, Mount, Need, Network, Place, Service, docker_health
+from abcspec.importers.task_folders.folder import Build, FileLine, Need, Network, Service, TaskMount, docker_health
 from abcspec.importers.task_folders.variables import Variables
 from abcspec.spec.fields import as_written
 
@@ -132,7 +132,7 @@ def read_services(
         entry, at = written or _Service(), ("services", service_name)
         volumes = list(map(_long_form, entry.volumes or []))
         mounts = (
-            _mount(volume, folder, Place(name, document.span((*at, "volumes", index)).line))
+            _mount(volume, folder, FileLine(name, document.span((*at, "volumes", index)).line))
             for index, volume in enumerate(volumes)
         )
         options, unsupported = read_options(entry.model_extra or {})
@@ -142,7 +142,7 @@ def read_services(
         check, env = entry.healthcheck or _Health(), interpolation.completed(entry.environment or {})
         service = Service(
             name=service_name,
-            place=Place(name, document.span((*at, "build" if entry.build else "image")).line),
+            place=FileLine(name, document.span((*at, "build" if entry.build else "image")).line),
             build=_build(entry.build, entry.platform, folder, interpolation) if entry.build else None,
             image=None if entry.build else entry.image,
             mounts=tuple(filter(None, mounts)),
@@ -227,15 +227,15 @@ def _tmpfs_options(volume: _Volume) -> str:
     return ",".join(option for option, is_set in options.items() if is_set)
 
 
-def _mount(volume: _Volume, folder: str, place: Place) -> Mount | None:
+def _mount(volume: _Volume, folder: str, place: FileLine) -> TaskMount | None:
     if not volume.source or not volume.target or _HARNESS_LOGS.match(volume.source):
         return None
     if volume.type != "bind":
-        return Mount("volume", volume.source, volume.target, volume.read_only, place)
+        return TaskMount("volume", volume.source, volume.target, volume.read_only, place)
     source = volume.source
     if not source.startswith(("~", "$")):
         source = posixpath.normpath(posixpath.join(folder, source))
-    return Mount("bind", source, volume.target, volume.read_only, place)
+    return TaskMount("bind", source, volume.target, volume.read_only, place)
 
 
 def _dot_env(files: Confined, name: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ TESTS_FOLDER = "/tests"
 REWARD_FILES = ("/logs/verifier/reward.json", "/logs/verifier/reward.txt")
 
 
-class Place(NamedTuple):
+class FileLine(NamedTuple):
     file: str
     line: int = 1
 
@@ -35,13 +35,13 @@ class Build(NamedTuple):
     platform: str | None = None
 
 
-class Mount(NamedTuple):
+class TaskMount(NamedTuple):
     kind: Literal["bind", "volume"]
     source: str
     """A volume's name, or a host path, which may leave the task's folder."""
     target: str
     read_only: bool
-    place: Place
+    place: FileLine
 
 
 class Health(NamedTuple):
@@ -81,11 +81,11 @@ class Service:
     """A container: built, or else started from an image."""
 
     name: str
-    place: Place
+    place: FileLine
     """Where its image or its build is named."""
     build: Build | None = None
     image: str | None = None
-    mounts: tuple[Mount, ...] = ()
+    mounts: tuple[TaskMount, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     entrypoint: tuple[str, ...] | None = None
     command: tuple[str, ...] | None = None
@@ -212,7 +212,7 @@ class TaskFolder:
     def instruction(self) -> str:
         return "\n\n".join(step.instruction for step in self.steps)
 
-    def is_on_host(self, mount: Mount) -> bool:
+    def is_on_host(self, mount: TaskMount) -> bool:
         """Whether it mounts something from outside the task's folder."""
         return mount.kind == "bind" and (mount.source.startswith(("~", "$")) or self.files.leaves(mount.source))
 

@@ -14,17 +14,24 @@ from abcspec.importers.task_folders.folder import (
     TESTS_FOLDER,
     Artifact,
     Build,
+    FileLine,
     Health,
     Hook,
     Phase,
-    Place,
     Script,
     Service,
     Step,
     TaskFolder,
     Upload,
 )
-from abcspec.importers.task_folders.harbor_config import Agent, Environment, Healthcheck, Phases, StepConfig, TaskConfig
+from abcspec.importers.task_folders.harbor_config import (
+    AgentTable,
+    EnvironmentTable,
+    Healthcheck,
+    Phases,
+    StepConfig,
+    TaskConfig,
+)
 from abcspec.importers.task_folders.harbor_refusals import refusal
 from abcspec.importers.task_folders.variables import Variables
 from abcspec.spec.files import MIB
@@ -44,7 +51,7 @@ def read_harbor(path: Path, host: Mapping[str, str] | None = None) -> TaskFolder
     data, text = read_toml(files, CONFIG_FILE)
     _refuse_others(files, data, text)
     config = checked(TaskConfig, data, files, CONFIG_FILE, lambda pointer: toml_line(text, pointer))
-    environment, reader = config.environment, _Reader(files, config, text, variables)
+    environment, reader = config.environment, _HarborReader(files, config, text, variables)
     main = reader.service("environment", environment, environment.docker_image)
     steps = tuple(reader.step(own, main) for own in config.steps or [config])
     return TaskFolder(
@@ -79,18 +86,18 @@ def _refuse_others(files: Confined, data: dict[str, Any], text: str) -> None:
         raise files.refusal(f"{message}; upgrade abcspec", CONFIG_FILE, toml_line(text, ("schema_version",)))
 
 
-class _Reader:
+class _HarborReader:
     def __init__(self, files: Confined, config: TaskConfig, text: str, variables: Variables) -> None:
         self._files, self._config, self._text, self._variables = files, config, text, variables
         self.sidecars: dict[str, Service] = {}
 
-    def service(self, folder: str, settings: Environment, image: str | None) -> Service:
+    def service(self, folder: str, settings: EnvironmentTable, image: str | None) -> Service:
         """Harbor lays the folder's Compose file over one of its own, which builds or pulls the main service."""
         files, env = self._files, self._variables.for_harbor(settings.env)
         given = env | _compose_variables(settings, image)
         has_compose = files.is_file(compose := f"{folder}/{COMPOSE_FILE}")
         services = {s.name: s for s, _ in read_services(files, compose, given, self._variables)} if has_compose else {}
-        main = services.pop(_MAIN, None) or Service(_MAIN, Place(f"{folder}/Dockerfile"))
+        main = services.pop(_MAIN, None) or Service(_MAIN, FileLine(f"{folder}/Dockerfile"))
         if folder == "environment":
             self.sidecars = services
         # The variables reach the container through a Compose file, which fills them in once more. Only where the task
@@ -122,7 +129,7 @@ class _Reader:
             return main
         if image:
             pointer = (*(() if folder == "environment" else ("verifier",)), "environment", "docker_image")
-            return replace(main, build=None, image=image, place=Place(CONFIG_FILE, toml_line(self._text, pointer)))
+            return replace(main, build=None, image=image, place=FileLine(CONFIG_FILE, toml_line(self._text, pointer)))
         if not main.build and files.is_file(dockerfile):
             return replace(main, build=Build(folder, dockerfile), image=None)
         if not main.build and (not main.image or main.image.startswith("$")):
@@ -190,7 +197,7 @@ class _Reader:
         return replace(self.service(folder, settings, image), name="verifier"), folder != "environment"
 
 
-def _compose_variables(settings: Environment, image: str | None) -> dict[str, str]:
+def _compose_variables(settings: EnvironmentTable, image: str | None) -> dict[str, str]:
     memory_mb = settings.memory_mb or settings.memory
     values = {
         "CONTEXT_DIR": ".",
@@ -201,7 +208,7 @@ def _compose_variables(settings: Environment, image: str | None) -> dict[str, st
     return {name: value for name, value in values.items() if value}
 
 
-def _phase(own: Agent, shared: Agent, service: Service) -> Phase:
+def _phase(own: AgentTable, shared: AgentTable, service: Service) -> Phase:
     network = None if service.sets_own_network else own.network or shared.network
     return Phase(own.user or shared.user, own.timeout_sec or shared.timeout_sec, network or service.network)
 

@@ -53,7 +53,7 @@ class NetworkSettings(Settings):
         return "no-network" if self.network_mode == "allowlist" and not self.allowed_hosts else self.network_mode
 
 
-class Environment(NetworkSettings):
+class EnvironmentTable(NetworkSettings):
     docker_image: str | None = None
     build_timeout_sec: float = 600
     os: Annotated[str, AfterValidator(str.lower)] = "linux"
@@ -72,17 +72,17 @@ class Environment(NetworkSettings):
         return super().network or ("public" if self.allow_internet or self.allowed_hosts == () else "no-network")
 
 
-class Agent(NetworkSettings):
+class AgentTable(NetworkSettings):
     """Harbor reads no `env` here."""
 
     timeout_sec: float | None = None
     user: str | None = None
 
 
-class Verifier(Agent):
+class Verifier(AgentTable):
     env: dict[str, str] = Field(default_factory=dict)
     environment_mode: Literal["shared", "separate"] | None = None
-    environment: Environment | None = None
+    environment: EnvironmentTable | None = None
     collect: tuple[Collect, ...] = ()
 
 
@@ -90,7 +90,7 @@ class Solution(Settings):
     env: dict[str, str] = Field(default_factory=dict)
 
 
-class Artifact(Settings):
+class ArtifactTable(Settings):
     source: str
     destination: str | None = None
     exclude: tuple[str, ...] = ()
@@ -98,9 +98,9 @@ class Artifact(Settings):
 
 
 class Phases(Settings):
-    agent: Agent = Field(default_factory=Agent)
+    agent: AgentTable = Field(default_factory=AgentTable)
     verifier: Verifier = Field(default_factory=Verifier)
-    artifacts: tuple[Annotated[Artifact, BeforeValidator(_as_table)], ...] = ()
+    artifacts: tuple[Annotated[ArtifactTable, BeforeValidator(_as_table)], ...] = ()
 
 
 class StepConfig(Phases):
@@ -110,6 +110,6 @@ class StepConfig(Phases):
 
 class TaskConfig(Phases):
     metadata: dict[str, Any] = Field(default_factory=dict)
-    environment: Environment = Field(default_factory=Environment)
+    environment: EnvironmentTable = Field(default_factory=EnvironmentTable)
     solution: Solution = Field(default_factory=Solution)
     steps: tuple[StepConfig, ...] = ()

@@ -7,7 +7,7 @@ from typing import Any
 from abcspec.importers.task_folders.compose import COMPOSE_FILE
 from abcspec.importers.task_folders.compose_options import PUBLISHING
 from abcspec.importers.task_folders.folder import Phase, Service, Step
-from abcspec.importers.task_folders.harbor_config import Environment, NetworkSettings, Phases, TaskConfig
+from abcspec.importers.task_folders.harbor_config import EnvironmentTable, NetworkSettings, Phases, TaskConfig
 from abcspec.importers.task_folders.variables import Variables
 
 # Docker refuses these for a container that shares another's network, which is how Harbor restricts one.
@@ -49,7 +49,7 @@ def _of_section(section: Phases) -> Iterator[str]:
 
 
 def _of_network(settings: NetworkSettings) -> Iterator[str]:
-    is_unset = settings.network_mode is None and not isinstance(settings, Environment)
+    is_unset = settings.network_mode is None and not isinstance(settings, EnvironmentTable)
     if settings.network_mode != "allowlist" and (settings.allowed_hosts or (is_unset and settings.allowed_hosts == ())):
         yield '`allowed_hosts` needs `network_mode = "allowlist"`'
 

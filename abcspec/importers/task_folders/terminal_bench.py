@@ -12,8 +12,8 @@ from abcspec.importers.task_folders.confined import Confined
 from abcspec.importers.task_folders.folder import (
     TESTS_FOLDER,
     Build,
+    FileLine,
     Phase,
-    Place,
     Script,
     Service,
     Step,
@@ -96,7 +96,9 @@ def _refuse_others(files: Confined, data: Any) -> None:
 def _services(files: Confined, variables: Variables) -> list[Service]:
     """The agent's first: the harness finds it by the name of its container."""
     if not files.is_file(COMPOSE_FILE) and not files.leaves(COMPOSE_FILE) and files.is_file("Dockerfile"):
-        return [Service("client", Place("Dockerfile"), Build(".", "Dockerfile"), env=_PLAIN_ENV, start_env=_PLAIN_ENV)]
+        return [
+            Service("client", FileLine("Dockerfile"), Build(".", "Dockerfile"), env=_PLAIN_ENV, start_env=_PLAIN_ENV)
+        ]
     services = list(read_services(files, COMPOSE_FILE, _VARIABLES, variables))
     services.sort(key=lambda pair: (not re.fullmatch(rf"\$\{{?{_CLIENT}\}}?", pair[1] or ""), pair[0].name != "client"))
     if not services or not (services[0][0].build or services[0][0].image):

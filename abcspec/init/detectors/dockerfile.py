@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 
 _AGENT_FOLDERS = {"agent", "env", "environment", "sandbox"}
 
 
-def dockerfile(draft: Draft) -> Iterator[Section]:
+def dockerfile(draft: FirstSpec) -> Iterator[Section]:
     names = [name for name in draft.files if name.name.lower() == "dockerfile"]
     agents = [name for name in names if name.parent.name.lower() in _AGENT_FOLDERS]
     if names:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from abcspec._util.phrases import series
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 from abcspec.spec.params import PARAMS_BY_TYPE
 
 _GRADES = re.compile(r"(?<![a-z])(grade|score|eval|check|verif|judge|correct|match|reward)", re.IGNORECASE)
@@ -29,7 +29,7 @@ class _Function(NamedTuple):
         return len(self.parameters) - len(self.node.args.defaults) <= 2 and bool(_TASK.fullmatch(self.parameters[0]))
 
 
-def grader(draft: Draft) -> Iterator[Section]:
+def grader(draft: FirstSpec) -> Iterator[Section]:
     fields = draft.fields
     function = min(
         _functions(draft), key=lambda f: (not f.takes_task, not f.node.name.startswith("grade")), default=None
@@ -55,7 +55,7 @@ def grader(draft: Draft) -> Iterator[Section]:
         )
 
 
-def _functions(draft: Draft) -> Iterator[_Function]:
+def _functions(draft: FirstSpec) -> Iterator[_Function]:
     names = [name for name in draft.files if name.suffix == ".py" and not name.name.startswith(("test_", "conftest"))]
     for name in sorted(names, key=lambda name: not _GRADES.search(name.name))[:_FILES_TO_READ]:
         try:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from abcspec._util.phrases import count, series
 from abcspec.benchmark.harness import harness_tasks, read_harness
 from abcspec.importers.harness_files.find import tasks_under
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 
 
-def harness(draft: Draft) -> Iterator[Section]:
+def harness(draft: FirstSpec) -> Iterator[Section]:
     if draft.task_file:
         draft.sections.pop("tasks", None)  # The user's choice, over task folders beside it.
     tasks = [] if "tasks" in draft.sections else [draft.task_file] if draft.task_file else tasks_under(draft.folder)

@@ -13,7 +13,7 @@ from abcspec._util.phrases import count, series
 from abcspec.benchmark.records import TASK_FILE_LIMIT, read_entries
 from abcspec.benchmark.select import Record, as_text, select
 from abcspec.benchmark.strict_json import read_json
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 from abcspec.spec.document import Document
 from abcspec.spec.files import MIB, format_suffix, read_text
 
@@ -47,7 +47,7 @@ class _Reading(NamedTuple):
     fields: dict[str, str]
 
 
-def task_files(draft: Draft) -> Iterator[Section]:
+def task_files(draft: FirstSpec) -> Iterator[Section]:
     if "tasks" in draft.sections:
         return
     readings, refusals = list[_Reading](), list[str]()
@@ -71,7 +71,7 @@ def task_files(draft: Draft) -> Iterator[Section]:
     yield Section("tasks", {key: value for key, value in settings.items() if value}, note)
 
 
-def _candidates(draft: Draft) -> Iterator[PurePosixPath]:
+def _candidates(draft: FirstSpec) -> Iterator[PurePosixPath]:
     """The likeliest first, and only as many as can be read at once."""
     names = [name for name in draft.files if _SUFFIX.search(name.name) and not name.name.startswith(".")]
     names.sort(key=lambda n: (bool(_UNLIKELY.search(str(n))), not _LIKELY.search(n.name), not _LIKELY.search(str(n))))
@@ -82,7 +82,7 @@ def _candidates(draft: Draft) -> Iterator[PurePosixPath]:
             yield name
 
 
-def _readings(draft: Draft, name: PurePosixPath) -> Iterator[_Reading]:
+def _readings(draft: FirstSpec, name: PurePosixPath) -> Iterator[_Reading]:
     path, source = draft.folder / name, str(name)
     inside = _wrapper(path)
     records = [entry.record for entry in read_entries(path, inside, _COLUMNS)]

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from packaging.requirements import InvalidRequirement, Requirement
 
 from abcspec.analysis.versions import is_exact
-from abcspec.init.draft import Draft, Section
+from abcspec.init.draft import FirstSpec, Section
 
 _MOST_TOOLS = 12
 
 
-def versions(draft: Draft) -> Iterator[Section]:
+def versions(draft: FirstSpec) -> Iterator[Section]:
     tools = [{"name": "python", "version": version} for version in draft.text(".python-version").split()[:1]]
     for line in draft.text("requirements.txt").splitlines() or _dependencies(draft):
         try:
@@ -28,7 +28,7 @@ def versions(draft: Draft) -> Iterator[Section]:
         yield Section("tools", tools[:_MOST_TOOLS], note, is_whole)
 
 
-def _dependencies(draft: Draft) -> list[str]:
+def _dependencies(draft: FirstSpec) -> list[str]:
     try:
         return [str(line) for line in tomllib.loads(draft.text("pyproject.toml"))["project"]["dependencies"]]
     except (tomllib.TOMLDecodeError, KeyError, TypeError):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from abcspec._util.errors import Complaint
-from abcspec.lint.fixes.outline import Entry, Outline
+from abcspec.lint.fixes.outline import Outline, OutlineNode
 from abcspec.lint.fixes.splices import Fix, Splice, put, remove, replace
 from abcspec.lint.fixes.vocabulary import Vocabulary
 from abcspec.spec.load import Names
@@ -56,7 +56,7 @@ def _format_version(outline: Outline, vocabulary: Vocabulary) -> Fix:
     return Fix(f"Add `{line}`", [Splice(at, at, line + outline.newline + " " * outline.column(at))], is_spec)
 
 
-def _unknown_key(outline: Outline, entry: Entry, vocabulary: Vocabulary, hint: str | None) -> Iterator[Fix]:
+def _unknown_key(outline: Outline, entry: OutlineNode, vocabulary: Vocabulary, hint: str | None) -> Iterator[Fix]:
     assert entry.key and entry.parent
     written, holder = entry.key.value, entry.parent
     if written in vocabulary.keys((*holder.pointer, "params")):
@@ -70,7 +70,7 @@ def _unknown_key(outline: Outline, entry: Entry, vocabulary: Vocabulary, hint: s
         yield Fix(f"Rename `{written}` to `{name}`", splices, is_certain, (*holder.pointer, name))
 
 
-def _under_params(outline: Outline, entry: Entry) -> list[Splice]:
+def _under_params(outline: Outline, entry: OutlineNode) -> list[Splice]:
     assert entry.key and entry.parent
     key, grader = entry.key, entry.parent
     if entry.is_shared or grader.get("<<") or entry.end > outline.line_end(key.start):
@@ -86,7 +86,7 @@ def _under_params(outline: Outline, entry: Entry) -> list[Splice]:
     return [*removal, *addition] if removal and addition else []
 
 
-def _unknown_value(outline: Outline, entry: Entry, vocabulary: Vocabulary, hint: str | None) -> Iterator[Fix]:
+def _unknown_value(outline: Outline, entry: OutlineNode, vocabulary: Vocabulary, hint: str | None) -> Iterator[Fix]:
     kind = vocabulary.kind_of_name(entry.pointer)
     allowed = [value for value in vocabulary.values(entry.pointer) if value not in ("true", "false")]
     # Names such as `env1` and `T.1` lie one slip from others that may be meant and missing.

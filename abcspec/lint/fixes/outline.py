@@ -20,7 +20,7 @@ def split_lines(text: str) -> list[str]:
 
 
 @dataclass(eq=False)
-class Entry:
+class OutlineNode:
     """One node of the text. Aliases are not followed, so each stands in one place."""
 
     kind: Literal["scalar", "alias", "mapping", "list"]
@@ -32,15 +32,15 @@ class Entry:
     is_shared: bool = False
     """It is, or is under, an anchor: a change would show elsewhere too."""
     pointer: Pointer = ()
-    key: "Entry | None" = None
-    parent: "Entry | None" = None
-    children: list["Entry"] = field(default_factory=list)
+    key: "OutlineNode | None" = None
+    parent: "OutlineNode | None" = None
+    children: list["OutlineNode"] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
         return self.start == self.end
 
-    def get(self, *steps: str | int) -> "Entry | None":
+    def get(self, *steps: str | int) -> "OutlineNode | None":
         if not steps:
             return self
         child = next((child for child in self.children if child.pointer[-1] == steps[0]), None)
@@ -49,7 +49,7 @@ class Entry:
     def text_at(self, *steps: str | int) -> str:
         return entry.value if (entry := self.get(*steps)) else ""
 
-    def walk(self) -> Iterator["Entry"]:
+    def walk(self) -> Iterator["OutlineNode"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -58,7 +58,7 @@ class Entry:
 class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.root = Entry("scalar", 0, 0)
+        self.root = OutlineNode("scalar", 0, 0)
         self.broken_lines: list[int] = []
         """Counted from 0: the lines that may hold the syntax error which ended the reading."""
         self.line_starts = [0, *(match.end() for match in _BREAK.finditer(text))]
@@ -82,8 +82,8 @@ class Outline:
         return offset - self.line_start(offset)
 
     def _read(self) -> None:
-        parent: Entry | None = None
-        key: Entry | None = None
+        parent: OutlineNode | None = None
+        key: OutlineNode | None = None
         for event in parser_events(self.text):
             if isinstance(event, events.DocumentEndEvent):
                 return
@@ -108,8 +108,8 @@ class Outline:
                 if isinstance(event, events.CollectionStartEvent):
                     parent = entry
 
-    def _entry(self, event: Any, parent: Entry | None, key: Entry | None) -> Entry:
-        entry = Entry("alias", event.start_mark.index, event.end_mark.index, key=key, parent=parent)
+    def _entry(self, event: Any, parent: OutlineNode | None, key: OutlineNode | None) -> OutlineNode:
+        entry = OutlineNode("alias", event.start_mark.index, event.end_mark.index, key=key, parent=parent)
         entry.is_flow = bool(getattr(event, "flow_style", False) or (parent and parent.is_flow))
         entry.is_shared = bool(event.anchor or (parent and parent.is_shared))
         if isinstance(event, events.CollectionStartEvent):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from abcspec.lint.fixes.outline import Entry, Outline
+from abcspec.lint.fixes.outline import Outline, OutlineNode
 from abcspec.spec.document import Pointer
 
 Written: TypeAlias = "str | Mapping[str, Written] | list[Mapping[str, Written]]"
@@ -40,7 +40,7 @@ def scalar(text: str) -> str:
     return text if is_word else json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def replace(outline: Outline, entry: Entry, value: str) -> list[Splice]:
+def replace(outline: Outline, entry: OutlineNode, value: str) -> list[Splice]:
     """Another value for a key or a scalar, in the quotes that it has."""
     mark = outline.text[entry.start : entry.start + 1]
     keeps_quotes = mark in ("'", '"') and not re.search(r"['\"\\]", value) and value.isprintable()
@@ -68,7 +68,7 @@ def put(outline: Outline, pointer: Pointer, value: Written) -> list[Splice]:
     return [_lines_after(outline, holder.end, outline.column(holder.start), value)]
 
 
-def remove(outline: Outline, holder: Entry, entries: Collection[Entry]) -> list[Splice]:
+def remove(outline: Outline, holder: OutlineNode, entries: Collection[OutlineNode]) -> list[Splice]:
     """Takes entries out of a mapping or a list, and the holder too if they are its last. Comments stay."""
     kept = [child for child in holder.children if child not in entries]
     if any(part.is_shared for entry in entries for part in (entry.key or entry, *entry.walk())):
@@ -94,7 +94,7 @@ def remove(outline: Outline, holder: Entry, entries: Collection[Entry]) -> list[
     return splices
 
 
-def _start(outline: Outline, entry: Entry) -> int:
+def _start(outline: Outline, entry: OutlineNode) -> int:
     """Of its key or its dash."""
     holder = entry.parent
     if entry.key or holder is None or holder.is_flow:
@@ -105,7 +105,7 @@ def _start(outline: Outline, entry: Entry) -> int:
     return line + column
 
 
-def _comments(outline: Outline, entry: Entry, start: int, end: int) -> list[str]:
+def _comments(outline: Outline, entry: OutlineNode, start: int, end: int) -> list[str]:
     scalars = (part for node in entry.walk() for part in (node.key, node) if part and part.kind == "scalar")
     blanks = (Splice(part.start - start, part.end - start, "") for part in scalars)
     # A `#` inside a scalar starts no comment, but one after a `|` or `>` does.
@@ -113,7 +113,7 @@ def _comments(outline: Outline, entry: Entry, start: int, end: int) -> list[str]
     return [*re.findall(r"#[^\r\n]*", spliced(outline.text[start:end], blanks)), *headers]
 
 
-def _without_lines(outline: Outline, entry: Entry, start: int) -> Splice:
+def _without_lines(outline: Outline, entry: OutlineNode, start: int) -> Splice:
     first, end = outline.line_start(start), outline.line_end(entry.end)
     comments = _comments(outline, entry, start, end)
     if comments:
@@ -121,7 +121,7 @@ def _without_lines(outline: Outline, entry: Entry, start: int) -> Splice:
     return Splice(first, next((at for at in outline.line_starts if at > end), end), "")
 
 
-def _fill(outline: Outline, holder: Entry, value: Written) -> list[Splice]:
+def _fill(outline: Outline, holder: OutlineNode, value: Written) -> list[Splice]:
     if holder.key is None or not (holder.is_empty or holder.value.lower() in ("null", "~")):
         return []
     if holder.is_flow or not holder.is_empty:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from abcspec.lint.fixes.outline import Entry
+from abcspec.lint.fixes.outline import OutlineNode
 from abcspec.spec.document import Pointer
 from abcspec.spec.load import Names
 from abcspec.spec.params import PARAMS_BY_TYPE, Params
@@ -25,7 +25,7 @@ _schema = cache(json_schema)
 
 
 class Vocabulary:
-    def __init__(self, root: Entry, names: Names) -> None:
+    def __init__(self, root: OutlineNode, names: Names) -> None:
         self._root, self._names = root, names
 
     def keys(self, pointer: Pointer) -> dict[str, Schema]:

@@ -13,7 +13,7 @@ from abcspec.render.stats.plot import coverage_svg
 _BASELINES = {"human": "baseline without AI", "trivial": "trivial agent"}
 
 
-class Row(NamedTuple):
+class ScoreRow(NamedTuple):
     system: str
     remark: str
     mean: str
@@ -29,7 +29,7 @@ class Plot(NamedTuple):
 
 class ResultsSection(NamedTuple):
     summary: str
-    rows: list[Row]
+    rows: list[ScoreRow]
     removed: int
     plots: list[Plot]
     notes: list[str]
@@ -45,7 +45,7 @@ def results_section(results: AuditedResults, prefix: str) -> ResultsSection:
     for own in systems:
         remarks = [_BASELINES.get(results.baselines.get(own.system, "")), count(own.runs, "run")]
         remark = ", ".join(filter(None, remarks)) + f" on {count(own.tasks, 'task')}"
-        rows.append(Row(own.system, remark, with_interval(own.mean, decimals), after.get(own.system, UNKNOWN)))
+        rows.append(ScoreRow(own.system, remark, with_interval(own.mean, decimals), after.get(own.system, UNKNOWN)))
     summary = f"Mean scores with 95% intervals; {'lower' if scores.lower_is_better else 'higher'} is better."
     if removed:
         summary += f" A trivial agent passes {removed:,} of {count(scores.tasks, 'task')}."

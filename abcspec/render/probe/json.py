@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from abcspec.engine.estimate import Estimate
+from abcspec.engine.estimate import CallEstimate
 from abcspec.engine.plan import Plan
 from abcspec.engine.results import ProbeReport, ProbeResult
 
@@ -25,7 +25,7 @@ def _result_json(result: ProbeResult) -> dict[str, Any]:
     return {"probe": result.probe, "grader": result.grader, "status": result.status} | vars(result) | lists
 
 
-def plans_json(plans: Sequence[tuple[Plan, Estimate]]) -> dict[str, Any]:
+def plans_json(plans: Sequence[tuple[Plan, CallEstimate]]) -> dict[str, Any]:
     return {
         "plan": [
             {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from abcspec._util.phrases import count, name_tasks, one_line, printable, quote, series
 from abcspec.audit.priorities import fault
-from abcspec.engine.estimate import Estimate
+from abcspec.engine.estimate import CallEstimate
 from abcspec.engine.plan import Plan
 from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Witness
 from abcspec.probes.registry import PROBES
@@ -55,7 +55,7 @@ def probe_tally(report: ProbeReport) -> str:
     return "; ".join(filter(None, [tally if statuses else "no probe ran", uncalled, earlier_results(report)]))
 
 
-def plan_text(plan: Plan, estimate: Estimate) -> Iterator[str]:
+def plan_text(plan: Plan, estimate: CallEstimate) -> Iterator[str]:
     grader = plan.suite.grader
     yield _heading(grader.name, grader.type, len(plan.own_tasks), estimate.calls.total(), plan.max_calls, plan.not_run)
     if plan.not_run:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from abcspec.render.trial.text import trial_notes
-from abcspec.trials.engine import Outcome
-from abcspec.trials.plan import Plan
+from abcspec.trials.engine import RunOutcome
+from abcspec.trials.plan import TrialPlan
 
 
-def trial_json(plan: Plan, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def trial_json(plan: TrialPlan, outcomes: Sequence[RunOutcome]) -> dict[str, Any]:
     runs = [
         {
             **key._asdict(),

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from abcspec._util.phrases import count, one_line, redact, shorten
 from abcspec.render.results_text import notes_text, table
-from abcspec.trials.engine import Outcome
-from abcspec.trials.log import History, Key
-from abcspec.trials.plan import Plan
+from abcspec.trials.engine import RunOutcome
+from abcspec.trials.log import History, RunKey
+from abcspec.trials.plan import TrialPlan
 from abcspec.trials.run import IDLE_RESUMES
 
 _ENDINGS = {
@@ -23,13 +23,13 @@ _MOST_ROWS = 40
 _LONGEST_FAILURE = 300
 
 
-def progress_line(plan: Plan, key: Key, history: History) -> str:
+def progress_line(plan: TrialPlan, key: RunKey, history: History) -> str:
     state = _ending(history) if history.end else f"scored {_score(history.scores[-1])}"
     standing = f"best {_score(history.best)}, {history.spent:,.6g} of {plan.budget}"
     return one_line(f"task {key.task}, run {key.run}: {state} ({standing})")
 
 
-def trial_text(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[str]:
+def trial_text(plan: TrialPlan, outcomes: Sequence[RunOutcome]) -> Iterator[str]:
     rows = (
         [key.task, str(key.run), _ending(run), f"{len(run.scores):,}", _score(run.best), f"{run.seconds:,.1f}"]
         for key, run, _ in outcomes[:_MOST_ROWS]
@@ -41,7 +41,7 @@ def trial_text(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[str]:
     yield one_line(f"Each run's files are in {plan.folder}. Next: abcspec scaling {shlex.quote(str(plan.log))}")
 
 
-def trial_notes(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[str]:
+def trial_notes(plan: TrialPlan, outcomes: Sequence[RunOutcome]) -> Iterator[str]:
     ends = [(outcome.history.end, outcome) for outcome in outcomes if outcome.history.end]
     reasons = Counter(end["reason"] for end, _ in ends)
     if failed := next(((end, outcome) for end, outcome in ends if end["reason"] == "failed"), None):

@@ -7,13 +7,13 @@ from abcspec.runners.command_line import invocation, mentioned_files
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.container import Client, Container
 from abcspec.runners.containers.engine import ContainerError, check_disk
-from abcspec.runners.containers.place import Place
+from abcspec.runners.containers.place import GraderContainer
 from abcspec.runners.job import Job, Reply
 from abcspec.runners.rewards import command_reply
 
 
 class ContainedCommandRunner:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: GraderContainer) -> None:
         self._place, self._client = place, Client()
         self._files = [*place.run.files, *mentioned_files(place.run, place.folder)]
         self._container: Container | None = None

@@ -42,7 +42,7 @@ _NEEDS_NETWORK_SETUP = {"dns", "dns_opt", "dns_search", "domainname", "extra_hos
 
 
 @dataclass(frozen=True)
-class Settings:
+class ContainerSettings:
     image: Image
     entrypoint: Sequence[str] | None = None
     """None for the image's own."""
@@ -88,7 +88,7 @@ class Client:
 
 
 class Container:
-    def __init__(self, client: Client, settings: Settings) -> None:
+    def __init__(self, client: Client, settings: ContainerSettings) -> None:
         client.watch.check()
         self._api, self._watch, self._has_network = client.api, client.watch, settings.network
         self._settings, self._streams, self.image = settings, set[Stream](), settings.image

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 _LOCAL = "unix:///var/run/docker.sock"
 
 
-class Endpoint(NamedTuple):
+class EngineAddress(NamedTuple):
     address: str
     context: str | None = None
     certificates: Path | None = None
@@ -24,7 +24,7 @@ class Endpoint(NamedTuple):
         return self.address + (f", the Docker context `{self.context}`" if self.context else "")
 
 
-def find_endpoint() -> Endpoint:
+def find_endpoint() -> EngineAddress:
     """Raises ValueError with a message for the user."""
     home, host = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker"), os.environ.get("DOCKER_HOST")
     name = None if host else os.environ.get("DOCKER_CONTEXT") or _settings(home / "config.json").get("currentContext")
@@ -34,10 +34,10 @@ def find_endpoint() -> Endpoint:
     certificates = (
         Path(os.environ.get("DOCKER_CERT_PATH") or home) if verifies or os.environ.get("DOCKER_TLS") else None
     )
-    return Endpoint((host or _LOCAL).strip(), None, certificates, verifies)
+    return EngineAddress((host or _LOCAL).strip(), None, certificates, verifies)
 
 
-def _of_context(home: Path, name: str) -> Endpoint:
+def _of_context(home: Path, name: str) -> EngineAddress:
     folder = hashlib.sha256(os.fsencode(name)).hexdigest()
     try:
         settings = _settings(home / "contexts" / "meta" / folder / "meta.json")["Endpoints"]["docker"]
@@ -45,7 +45,7 @@ def _of_context(home: Path, name: str) -> Endpoint:
     except (KeyError, TypeError):
         raise ValueError(f"there is no Docker context `{name}`; see `docker context ls`") from None
     certificates = home / "contexts" / "tls" / folder / "docker"
-    return Endpoint(address, name, certificates if os.path.isdir(certificates) or not verifies else None, verifies)
+    return EngineAddress(address, name, certificates if os.path.isdir(certificates) or not verifies else None, verifies)
 
 
 def _settings(path: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import requests
 import urllib3
 from docker.errors import APIError, DockerException, StreamParseError
 
-from abcspec.runners.containers.endpoint import Endpoint, find_endpoint
+from abcspec.runners.containers.endpoint import EngineAddress, find_endpoint
 from abcspec.runners.containers.ssh import SshAdapter
 from abcspec.runners.job import Failure, Reply
 
@@ -31,7 +31,7 @@ class ContainerError(Exception):
 
 
 class _Api(docker.APIClient):
-    def __init__(self, endpoint: Endpoint, ssh: SshAdapter | None) -> None:
+    def __init__(self, endpoint: EngineAddress, ssh: SshAdapter | None) -> None:
         self._endpoint, self._ssh = endpoint, ssh
         has_tls = bool(endpoint.certificates) and not ssh and not endpoint.address.startswith("unix:")
         super().__init__("unix:///unused" if ssh else endpoint.address, timeout=_PATIENCE, tls=has_tls)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from abcspec._util.errors import InputError
 from abcspec._util.phrases import series
-from abcspec.importers.task_folders.folder import Mount, TaskFolder
+from abcspec.importers.task_folders.folder import TaskFolder, TaskMount
 from abcspec.spec.credentials import credentials_in, may_be_password
 
 ALLOWANCES = ("env", "mounts", "network", "privileges")
@@ -60,7 +60,7 @@ def secrets_of(folder: TaskFolder) -> list[str]:
     return [*likely, *(secret for name, value in pairs for secret in credentials_in(name, value))]
 
 
-def host_path(folder: TaskFolder, mount: Mount) -> Path:
+def host_path(folder: TaskFolder, mount: TaskMount) -> Path:
     return Path(os.path.abspath(folder.path / os.path.expanduser(os.path.expandvars(mount.source))))
 
 
@@ -95,5 +95,5 @@ def _obstacle(folder: TaskFolder, allowed: Collection[str]) -> str | None:
     return None
 
 
-def _host_mounts(folder: TaskFolder) -> list[Mount]:
+def _host_mounts(folder: TaskFolder) -> list[TaskMount]:
     return [mount for service in folder.containers for mount in service.mounts if folder.is_on_host(mount)]

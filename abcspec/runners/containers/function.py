@@ -12,7 +12,7 @@ from abcspec.benchmark.select import as_text
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.container import Client
 from abcspec.runners.containers.engine import ContainerError
-from abcspec.runners.containers.place import Place
+from abcspec.runners.containers.place import GraderContainer
 from abcspec.runners.function import worker_reply
 from abcspec.runners.job import Job, Reply
 from abcspec.runners.link import WORKER_FOLDER, function_file
@@ -30,7 +30,7 @@ runpy.run_path({_WORKER!r}, run_name="__main__")
 
 
 class _Worker:
-    def __init__(self, client: Client, place: Place, function: str, env: Mapping[str, str]) -> None:
+    def __init__(self, client: Client, place: GraderContainer, function: str, env: Mapping[str, str]) -> None:
         run, script, files = place.run, function_file(function), Archive()
         files.add_path(WORKER_FOLDER / "main.py", _WORKER, 0o444)
         copied = [script] if script and not os.path.isabs(script) else []
@@ -82,7 +82,7 @@ class _Worker:
 
 
 class ContainedFunctionRunner:
-    def __init__(self, place: Place, function: str) -> None:
+    def __init__(self, place: GraderContainer, function: str) -> None:
         self._place, self._function, self._client = place, function, Client()
         self._workers: dict[bool, _Worker] = {}
 

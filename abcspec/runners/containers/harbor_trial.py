@@ -15,7 +15,7 @@ from abcspec.runners.containers.container import Container
 from abcspec.runners.containers.engine import ContainerError, check_disk
 from abcspec.runners.containers.harbor_files import HarborFiles
 from abcspec.runners.containers.stream import Finished, StillRunning
-from abcspec.runners.containers.trial import DEFAULT_TIMEOUT, SUBMISSION, Trial, ending
+from abcspec.runners.containers.trial import DEFAULT_TIMEOUT, SUBMISSION, FolderAttempt, ending
 from abcspec.runners.job import Reply, timed_out
 from abcspec.runners.rewards import harbor_reply
 
@@ -28,7 +28,7 @@ _THEN_TAIL = 'status=$?; [ -f "$0" ] && tail -c 65536 "$0" 2>/dev/null; exit "$s
 _USUAL_FOLDER = 0o755
 
 
-class HarborTrial(Trial):
+class HarborTrial(FolderAttempt):
     def _prepare(self, container: Container) -> None:
         step, main = self._step, self._folder.main
         HarborFiles(self._folder.path).check(step)

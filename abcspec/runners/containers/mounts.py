@@ -9,10 +9,10 @@ import psutil
 from docker.errors import DockerException
 from docker.types import Mount as Attachment
 
-from abcspec.importers.task_folders.folder import Mount, Service, TaskFolder
+from abcspec.importers.task_folders.folder import Service, TaskFolder, TaskMount
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.cleanup import temporary_labels
-from abcspec.runners.containers.container import Client, Container, Settings
+from abcspec.runners.containers.container import Client, Container, ContainerSettings
 from abcspec.runners.containers.engine import ContainerError, explained
 from abcspec.runners.containers.fitness import host_path, is_socket_or_device
 from abcspec.runners.containers.images import Image
@@ -43,7 +43,7 @@ class Mounts:
         unnamed = [Attachment(target, None, labels=temporary_labels()) for target in service.unnamed_volumes]
         return [*unnamed, *(self._attachment(mount, image) for mount in service.mounts)]
 
-    def _attachment(self, mount: Mount, image: Image) -> Attachment:
+    def _attachment(self, mount: TaskMount, image: Image) -> Attachment:
         if mount.kind == "volume":  # Compose makes a new one for each run.
             return Attachment(mount.target, None, labels=temporary_labels())
         if not self._folder.is_on_host(mount):
@@ -64,20 +64,20 @@ class Mounts:
             if source.exists():
                 archive = Archive()
                 archive.add_path(source, f"{_FILLED_AT}/{_FILE}" if source.is_file() else _FILLED_AT, keeps_owner=True)
-                settings = Settings(image, mounts=[Attachment(_FILLED_AT, volume["Name"])])
+                settings = ContainerSettings(image, mounts=[Attachment(_FILLED_AT, volume["Name"])])
                 with Container(self._client, settings) as filler:
                     filler.put(archive)
         return self._volumes[source]
 
 
-def _stays_read_only(source: Path, mount: Mount) -> bool:
+def _stays_read_only(source: Path, mount: TaskMount) -> bool:
     """Before version 25, Docker leaves a file system that is mounted further down writable."""
     if not mount.read_only or not source.exists():
         return False
     return not any(source.resolve() in Path(disk.mountpoint).parents for disk in psutil.disk_partitions(all=True))
 
 
-def _check_size(source: Path, mount: Mount) -> None:
+def _check_size(source: Path, mount: TaskMount) -> None:
     total = source.stat().st_size if source.is_file() else 0
     for parent, _, names in os.walk(source):
         total += sum(max(os.lstat(os.path.join(parent, name)).st_size, _SMALLEST_ENTRY) for name in [".", *names])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from abcspec.runners.containers.archive import Archive
-from abcspec.runners.containers.container import Client, Container, Settings
+from abcspec.runners.containers.container import Client, Container, ContainerSettings
 from abcspec.runners.containers.engine import ContainerError, explained
 from abcspec.runners.containers.images import Images
 from abcspec.runners.containers.sources import source_of_environment
@@ -19,7 +19,7 @@ _WRITABLE = 0o666
 
 
 @dataclass(frozen=True)
-class Place:
+class GraderContainer:
     images: Images
     environment: Environment
     run: Run
@@ -41,7 +41,7 @@ class Place:
             workdir = self._pack(names, files)
         except ContainerError as error:
             raise ContainerError(error.reply.detail, "start") from None
-        settings = Settings(
+        settings = ContainerSettings(
             image,
             entrypoint=(),
             workdir=workdir,

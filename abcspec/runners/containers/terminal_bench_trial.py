@@ -4,14 +4,14 @@ from abcspec.importers.task_folders.folder import TESTS_FOLDER, Script
 from abcspec.importers.task_folders.results import pytest_verdict
 from abcspec.runners.containers.container import Container
 from abcspec.runners.containers.engine import check_disk
-from abcspec.runners.containers.trial import ANYONE_MAY_RUN, DEFAULT_TIMEOUT, SUBMISSION, Trial, ending
+from abcspec.runners.containers.trial import ANYONE_MAY_RUN, DEFAULT_TIMEOUT, SUBMISSION, FolderAttempt, ending
 from abcspec.runners.job import Reply
 
 # Into a file, so that a server which the agent leaves running can go on writing.
 _LOGGED = '"$@" >/logs/oracle.txt 2>&1 || { status=$?; tail -n 1 /logs/oracle.txt 2>/dev/null; exit "$status"; }'
 
 
-class TerminalBenchTrial(Trial):
+class TerminalBenchTrial(FolderAttempt):
     def _prepare(self, container: Container) -> None:
         """This harness waits for no health check."""
 

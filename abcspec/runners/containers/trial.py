@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from abcspec.importers.task_folders.folder import Network, Script, Service, TaskFolder, Upload
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.console import NO_WORKDIR
-from abcspec.runners.containers.container import Client, Container, Settings
+from abcspec.runners.containers.container import Client, Container, ContainerSettings
 from abcspec.runners.containers.engine import ContainerError
 from abcspec.runners.containers.images import Images
 from abcspec.runners.containers.mounts import Mounts
@@ -26,7 +26,7 @@ _REFUSALS = ("OCI runtime", "unable to find user", NO_WORKDIR)
 _WAITS_FOREVER = (("sleep", "infinity"), ("tail", "-f", "/dev/null"))
 
 
-class Trial(ABC):
+class FolderAttempt(ABC):
     def __init__(self, client: Client, images: Images, mounts: Mounts, folder: TaskFolder, is_online: bool) -> None:
         """Unless it `is_online`, no container has a network, whatever the harness would give it."""
         self._client, self._images, self._mounts = client, images, mounts
@@ -82,7 +82,7 @@ class Trial(ABC):
         image = self._images.get(source_of_service(service, self._folder), self._client.watch)
         has_entrypoint = image.entrypoint if service.entrypoint is None else service.entrypoint
         is_idle = not has_entrypoint and _only_waits(service.command) and not (service.health or image.health)
-        settings = Settings(
+        settings = ContainerSettings(
             image,
             entrypoint=service.entrypoint,
             command=None if _only_waits(service.command) and not has_entrypoint else service.command,

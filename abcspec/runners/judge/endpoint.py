@@ -47,7 +47,7 @@ class _Pause:
 _PAUSES = WeakValueDictionary[tuple[str, str], _Pause]()
 
 
-class Endpoint:
+class ChatEndpoint:
     def __init__(self, chat: Chat, env: Mapping[str, str], timeout: float) -> None:
         self.key = env.get(chat.key_env, "").strip() if chat.key_env else ""
         self._url = _completions_url(env.get(chat.url_env, ""))

@@ -60,7 +60,7 @@ def read_verdict(reply: str, accept_word: str, reject_word: str) -> bool:
     return verdict
 
 
-class _Reader:
+class _VerdictReader:
     def __init__(self, accept_word: str, reject_word: str) -> None:
         self._words = {True: _bare(plain(accept_word)), False: _bare(plain(reject_word))}
         # The longer first: one may hold the other, as "not correct" does.
@@ -186,7 +186,7 @@ class _Reader:
         return verdict is False and self._word(word) is True and bool(is_of_another or _DENIAL.search(before))
 
 
-_reader = cache(_Reader)
+_reader = cache(_VerdictReader)
 
 
 def _sentences(line: str) -> list[str]:

@@ -32,7 +32,7 @@ class Confinement(NamedTuple):
     """The usual folder for temporary files takes writes."""
 
 
-class Process:
+class SupervisedProcess:
     """As much of `subprocess.Popen` as abcspec needs."""
 
     def __init__(self, line: socket.socket, pid: int, streams: Sequence[IO[bytes] | None]) -> None:
@@ -89,7 +89,7 @@ class Supervisor:
 
     def start(
         self, words: Sequence[str], folder: Path, env: Mapping[str, str], streams: Sequence[int], extra: Sequence[int]
-    ) -> Process:
+    ) -> SupervisedProcess:
         """`streams` are the constants of `subprocess`. The process gets the `extra` descriptors as 3, 4 and so on."""
         control, confinement = self._connection()
         variables = {os.fsencode(name): os.fsencode(value) for name, value in _with_temporary(env, confinement).items()}
@@ -110,7 +110,7 @@ class Supervisor:
             if (pid := receive(line)) < 0:
                 raise OSError(-pid, os.strerror(-pid), words[0])
             ours.pop_all()
-        return Process(line, pid, files)
+        return SupervisedProcess(line, pid, files)
 
     def close(self) -> None:
         """Ends every process, and drops what they wrote."""

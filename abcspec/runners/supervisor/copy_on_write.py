@@ -13,7 +13,7 @@ import threading
 import time
 
 from abcspec.runners.supervisor.channels import channels
-from abcspec.runners.supervisor.limits import Limits, libc
+from abcspec.runners.supervisor.limits import WriteLimits, libc
 
 _NEW_MOUNTS, _NEW_USERS = 0x20000, 0x10000000
 _REMOUNT, _BIND, _RECURSIVE, _UNBINDABLE, _PRIVATE = 0x20, 0x1000, 0x4000, 1 << 17, 1 << 18
@@ -24,7 +24,7 @@ _MOST_OVERLAYS = 200
 _REFRESH_SECONDS = 0.2
 
 
-def confine(limits: Limits) -> None:
+def confine(limits: WriteLimits) -> None:
     """Raises `OSError` where the system does not allow it, and may then have left the process unusable."""
     servers = channels(limits.expected)
     in_user_namespace = _enter_namespace()
@@ -72,7 +72,7 @@ def _enter_namespace() -> bool:
 
 
 class _View:
-    def __init__(self, limits: Limits, in_user_namespace: bool) -> None:
+    def __init__(self, limits: WriteLimits, in_user_namespace: bool) -> None:
         self.root, self._expected, self._layers = f"{limits.private}/view", limits.expected, 0
         self.overlays: list[int] = []
         """Descriptors, since a path may come to name a real file system that is shown over the overlay."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
 
-class Limits(NamedTuple):
+class WriteLimits(NamedTuple):
     """All paths are absolute, and hold no links."""
 
     private: str

@@ -3,7 +3,7 @@
 import os
 import struct
 
-from abcspec.runners.supervisor.limits import Limits, libc
+from abcspec.runners.supervisor.limits import WriteLimits, libc
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION, _PATH_BENEATH, _NO_NEW_PRIVILEGES = 1, 1, 38
@@ -11,7 +11,7 @@ _WRITE, _MAKE_OR_REMOVE, _MOVE, _TRUNCATE = 0x2, 0x1FF0, 0x2000, 0x4000
 _SANDBOX_EXEC = "/usr/bin/sandbox-exec"
 
 
-def confine_with_landlock(limits: Limits) -> None:
+def confine_with_landlock(limits: WriteLimits) -> None:
     """Raises `OSError` where the kernel lacks Landlock."""
     version = libc("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
     of_files = _WRITE | _TRUNCATE * (version >= 3)
@@ -30,7 +30,7 @@ def confine_with_landlock(limits: Limits) -> None:
     os.close(rules)
 
 
-def sandbox_exec_words(limits: Limits) -> list[str]:
+def sandbox_exec_words(limits: WriteLimits) -> list[str]:
     """To put before a command. The paths travel as parameters, so that none is read as part of the profile."""
     os.stat(_SANDBOX_EXEC)
     paths = dict(enumerate(["/dev", limits.scratch, *limits.writable]))

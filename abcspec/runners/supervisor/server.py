@@ -9,11 +9,11 @@ import tempfile
 from collections.abc import Callable
 
 from abcspec.runners.supervisor import copy_on_write, read_only
-from abcspec.runners.supervisor.limits import Limits, libc
+from abcspec.runners.supervisor.limits import WriteLimits, libc
 from abcspec.runners.supervisor.messages import receive, send
 from abcspec.runners.supervisor.spawner import Spawner
 
-Method = Callable[[Limits], list[str] | None]
+Method = Callable[[WriteLimits], list[str] | None]
 """Confines this process, or gives the words that confine a command."""
 
 _SET_CHILD_SUBREAPER = 36
@@ -32,7 +32,7 @@ def main() -> None:
         send(control, f"there is no room for a scratch folder: {error}")
         return
     with private:
-        limits = Limits(private.name, f"{private.name}/scratch", writable, expected)
+        limits = WriteLimits(private.name, f"{private.name}/scratch", writable, expected)
         try:
             if not any(_serve(control, limits, *method) for method in _methods(writable).items()):
                 send(control, None)
@@ -49,7 +49,7 @@ def _methods(writable: list[str]) -> dict[str, Method]:
     return {"copied": copy_on_write.confine, "refused": read_only.confine_with_landlock}
 
 
-def _serve(control: socket.socket, limits: Limits, writes: str, confine: Method) -> bool:
+def _serve(control: socket.socket, limits: WriteLimits, writes: str, confine: Method) -> bool:
     """Each method gets a process of its own, since none can be undone. False if this system does not allow it."""
     if not (spawner := os.fork()):
         status = _UNAVAILABLE

@@ -20,7 +20,7 @@ _RESULT = "result.json"
 _LIMIT = 256 * MIB
 
 
-class _Trial(NamedTuple):
+class _HarborTrial(NamedTuple):
     path: Path
     system: str
     dataset: str
@@ -64,7 +64,7 @@ def read(folder: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
     )
 
 
-def _trials(folder: Path, notes: list[str], depth: int) -> Iterator[_Trial]:
+def _trials(folder: Path, notes: list[str], depth: int) -> Iterator[_HarborTrial]:
     path = folder / _RESULT
     result = read_json(path, read_text(path, _LIMIT)) if path.is_file() else None
     if isinstance(result, dict) and "trial_name" in result:
@@ -88,7 +88,7 @@ def _trials(folder: Path, notes: list[str], depth: int) -> Iterator[_Trial]:
     yield from found
 
 
-def _trial(path: Path, result: dict[str, Any]) -> _Trial:
+def _trial(path: Path, result: dict[str, Any]) -> _HarborTrial:
     def text(key: str) -> str:
         return cells.name(nested(result, key))
 
@@ -100,10 +100,10 @@ def _trial(path: Path, result: dict[str, Any]) -> _Trial:
     if not isinstance(rewards, dict):
         raise InputError(Complaint(f"rewards must map names to numbers, not be {quote(rewards)}", shown(path)))
     error = text("exception_info.exception_type")
-    return _Trial(path, system, text("source"), text("task_name"), rewards, error)
+    return _HarborTrial(path, system, text("source"), text("task_name"), rewards, error)
 
 
-def _reward_name(folder: Path, trials: list[_Trial], chosen: str | None) -> str:
+def _reward_name(folder: Path, trials: list[_HarborTrial], chosen: str | None) -> str:
     known = sorted({name for trial in trials for name in trial.rewards})
     name = chosen or (known[0] if len(known) == 1 else "reward")
     if known and name not in known:
@@ -112,7 +112,7 @@ def _reward_name(folder: Path, trials: list[_Trial], chosen: str | None) -> str:
     return name
 
 
-def _score(trial: _Trial, reward: str) -> float:
+def _score(trial: _HarborTrial, reward: str) -> float:
     value = trial.rewards.get(reward, 0)
     if not isinstance(value, int | float) or not abs(value) < cells.LARGEST:
         raise InputError(Complaint(f"{reward} {quote(value)} is not a finite number", shown(trial.path)))

@@ -12,7 +12,7 @@ import numpy as np
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import count, series
 from abcspec.runs import cells
-from abcspec.runs.inspect_log import Log, is_log, read_log, refusing_damage
+from abcspec.runs.inspect_log import InspectLog, is_log, read_log, refusing_damage
 from abcspec.runs.inspect_values import Conversion, by_name
 from abcspec.runs.model import Rows
 from abcspec.spec.files import is_foreign, shown
@@ -20,7 +20,7 @@ from abcspec.spec.files import is_foreign, shown
 _BUDGETS = {"tokens": "total_tokens", "output_tokens": "output_tokens", "seconds": None}
 
 
-class _Run(NamedTuple):
+class _SampleRun(NamedTuple):
     system: str
     task: str
     name: str
@@ -51,7 +51,7 @@ def read(path: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
     if unit and unit not in _BUDGETS:
         raise InputError(Complaint(f"has no budget `{unit}`, only {series(list(_BUDGETS))}", shown(path)))
     notes: list[str] = []
-    found: list[tuple[str, tuple[str, ...], str | None, _Run]] = []
+    found: list[tuple[str, tuple[str, ...], str | None, _SampleRun]] = []
     for file in _logs(path):
         log = read_log(file, with_events=along_runs)
         with refusing_damage(file):
@@ -82,7 +82,7 @@ def read(path: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
     )
 
 
-def _state_of(log: Log) -> Iterator[str]:
+def _state_of(log: InspectLog) -> Iterator[str]:
     if (status := log.header.get("status", "started")) != "success":
         state = "has not finished" if status == "started" else f"ended with the status `{status}`"
         yield f"{shown(log.path)}: the run {state}, and has {count(len(log.samples), 'sample')}"
@@ -94,7 +94,7 @@ def _state_of(log: Log) -> Iterator[str]:
         yield f"{log.header['eval']['task']} reduces its epochs by {series(others)}; here each epoch is a run"
 
 
-def _remarks(runs: list[_Run], logged: int) -> Iterator[str]:
+def _remarks(runs: list[_SampleRun], logged: int) -> Iterator[str]:
     if logged > len(runs):
         yield f"{count(logged - len(runs), 'sample')} that a later log retried or repeated counted once"
     unscored = Counter(run.has_error for run in runs if not run.points)
@@ -110,7 +110,7 @@ def _remarks(runs: list[_Run], logged: int) -> Iterator[str]:
             yield f"{system} pools runs of {task} that differ in their arguments, solver or settings"
 
 
-def _scorer(log: Log, chosen: str | None, notes: list[str]) -> str:
+def _scorer(log: InspectLog, chosen: str | None, notes: list[str]) -> str:
     known = list(dict.fromkeys(name for sample in log.samples for name in by_name(sample.get("scores"))))
     known = [name for name in known if not any(other.startswith(f"{name}/") for other in known)]
     if chosen and known and chosen not in known:
@@ -124,7 +124,7 @@ def _scorer(log: Log, chosen: str | None, notes: list[str]) -> str:
     return chosen or next(iter(known), "")
 
 
-def _run(log: Log, sample: dict[str, Any], scorer: str, conversion: Conversion, unit: str | None) -> _Run:
+def _run(log: InspectLog, sample: dict[str, Any], scorer: str, conversion: Conversion, unit: str | None) -> _SampleRun:
     spec = log.header["eval"]
     limit, stop = _limit(spec.get("config") or {}, sample, unit), sample.get("limit")
     final = conversion.number(sample["id"], by_name(sample.get("scores")).get(scorer))
@@ -138,7 +138,7 @@ def _run(log: Log, sample: dict[str, Any], scorer: str, conversion: Conversion, 
         for moment, score in moments
         if not math.isnan(score)
     ]
-    return _Run(
+    return _SampleRun(
         system=str(spec["model"]),
         task=f"{str(spec['task']).rpartition('/')[2]}/{sample['id']}",
         name=f"{spec['task_id']}, epoch {sample['epoch']}",
@@ -161,7 +161,7 @@ def _limit(config: dict[str, Any], sample: dict[str, Any], unit: str | None) -> 
     return float(min(filter(None, given), default=math.nan))
 
 
-def _spent(log: Log, moment: dict[str, Any], unit: str) -> float:
+def _spent(log: InspectLog, moment: dict[str, Any], unit: str) -> float:
     """By the end of a sample, or by one of its events."""
     if field := _BUDGETS[unit]:
         usage, model = moment.get("model_usage") or {}, log.header["eval"]["model"]

@@ -16,8 +16,8 @@ from abcspec._util.errors import InputError
 from abcspec._util.phrases import one_line, series
 from abcspec.engine.cache.keys import own_code
 from abcspec.engine.executors.cluster import payloads
-from abcspec.engine.executors.cluster.worker import Done, Site, run_batch
-from abcspec.engine.executors.local import Crew, Item, Result
+from abcspec.engine.executors.cluster.worker import Done, WorkerRunners, run_batch
+from abcspec.engine.executors.local import Executor, Item, Result
 from abcspec.engine.executors.meter import Meter
 from abcspec.engine.plan import Plan
 from abcspec.runners.host import Host
@@ -56,13 +56,13 @@ class Cluster:
         self._client.close()
 
     @contextmanager
-    def crew(self, host: Host, plan: Plan, meter: Meter, most_jobs: int | None) -> Iterator[Crew]:
+    def executor(self, host: Host, plan: Plan, meter: Meter, most_jobs: int | None) -> Iterator[Executor]:
         # Submitted and not scattered, so that Dask can make it again if the workers that hold it die.
-        site = self._client.submit(Site, payloads.for_grader(host, plan), pure=False)
+        runners = self._client.submit(WorkerRunners, payloads.for_grader(host, plan), pure=False)
         try:
-            yield _Crew(self._client, site, meter, most_jobs)
+            yield _ClusterExecutor(self._client, runners, meter, most_jobs)
         finally:
-            site.release()
+            runners.release()
 
     def _check_versions(self) -> None:
         try:
@@ -75,9 +75,9 @@ class Cluster:
             raise InputError(f"--scheduler: abcspec is missing or differs at {series(others)}; {_SAME_VERSION}")
 
 
-class _Crew:
-    def __init__(self, client: Client, site: "Future[Site]", meter: Meter, most_jobs: int | None) -> None:
-        self.meter, self._client, self._site, self._most_jobs = meter, client, site, most_jobs
+class _ClusterExecutor:
+    def __init__(self, client: Client, runners: "Future[WorkerRunners]", meter: Meter, most_jobs: int | None) -> None:
+        self.meter, self._client, self._runners, self._most_jobs = meter, client, runners, most_jobs
         self._batch_size, self._threads = 1, 0
         self._looked = self._had_workers = time.monotonic()
 
@@ -86,7 +86,7 @@ class _Crew:
         try:
             while True:
                 while len(pending) < self._room() and (batch := list(islice(waiting, self._batch_size))):
-                    future = self._client.submit(run_batch, self._site, work, payloads.for_batch(batch), pure=False)
+                    future = self._client.submit(run_batch, self._runners, work, payloads.for_batch(batch), pure=False)
                     future.add_done_callback(finished.put)
                     pending.add(future)
                 if not pending:

@@ -17,7 +17,7 @@ from abcspec.spec.files import MIB, shown
 _LIMIT = 512 * MIB
 
 
-class Parcel(NamedTuple):
+class Packed(NamedTuple):
     value: bytes
     files: dict[str, tuple[int, bytes]]
     """Mode and compressed content."""
@@ -39,7 +39,7 @@ class _Unpacker(pickle.Unpickler):
         return _moved(path, self._top)
 
 
-def pack(value: Any, files: Iterable[Path] = (), task_folders: Iterable[Path] = ()) -> Parcel:
+def pack(value: Any, files: Iterable[Path] = (), task_folders: Iterable[Path] = ()) -> Packed:
     """Links among `files` are followed. Those in task folders stay links, since they may point anywhere."""
     _Packer(stream := io.BytesIO()).dump(value)
     tops = list(task_folders)
@@ -54,18 +54,18 @@ def pack(value: Any, files: Iterable[Path] = (), task_folders: Iterable[Path] = 
         contents = {path: (os.stat(path).st_mode, zlib.compress(Path(path).read_bytes(), 1)) for path in sizes}
     except OSError as error:
         raise InputError(f"--scheduler: {error.filename} cannot be sent: {error.strerror}") from None
-    return Parcel(stream.getvalue(), contents, links, sorted(filter(os.path.isdir, paths)))
+    return Packed(stream.getvalue(), contents, links, sorted(filter(os.path.isdir, paths)))
 
 
-def unpack(parcel: Parcel, top: Path) -> Any:
-    for folder in [*parcel.folders, *map(os.path.dirname, [*parcel.files, *parcel.links])]:
+def unpack(packed: Packed, top: Path) -> Any:
+    for folder in [*packed.folders, *map(os.path.dirname, [*packed.files, *packed.links])]:
         _moved(folder, top).mkdir(parents=True, exist_ok=True)
-    for path, (mode, content) in parcel.files.items():
+    for path, (mode, content) in packed.files.items():
         _moved(path, top).write_bytes(zlib.decompress(content))
         _moved(path, top).chmod(mode)
-    for path, target in parcel.links.items():
+    for path, target in packed.links.items():
         _moved(path, top).symlink_to(target)
-    return _Unpacker(parcel.value, top).load()
+    return _Unpacker(packed.value, top).load()
 
 
 def _moved(path: str, top: Path) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from abcspec.benchmark.model import Suite
-from abcspec.engine.executors.cluster.packing import Parcel, pack
+from abcspec.engine.executors.cluster.packing import Packed, pack
 from abcspec.engine.executors.cluster.worker import Setting
 from abcspec.engine.fingerprint import build_files, grader_files
 from abcspec.engine.plan import Plan
@@ -21,7 +21,7 @@ from abcspec.spec.files import MIB
 _SMALL_FOLDER = 32 * MIB
 
 
-def for_grader(host: Host, plan: Plan) -> Parcel:
+def for_grader(host: Host, plan: Plan) -> Packed:
     suite, grader, run = plan.suite, plan.suite.grader, plan.suite.grader.run
     interpreter = None
     if run:
@@ -42,7 +42,7 @@ def for_grader(host: Host, plan: Plan) -> Parcel:
     return pack(setting, [host.folder, *_files(host, suite)] if run else [])
 
 
-def for_batch(items: Sequence[Any]) -> Parcel:
+def for_batch(items: Sequence[Any]) -> Packed:
     """Each item is an assignment, or a tuple that starts with one."""
     tasks = [(item if isinstance(item, Assignment) else item[0]).task for item in items]
     return pack(items, task_folders=[task.folder.path for task in tasks if task.folder])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from abcspec._util.errors import InputError
 from abcspec.benchmark.model import Suite
-from abcspec.engine.executors.cluster.packing import Parcel, unpack
+from abcspec.engine.executors.cluster.packing import Packed, unpack
 from abcspec.engine.executors.meter import Meter, MeteredRunner
 from abcspec.runners.choose import runner_factory
 from abcspec.runners.host import Host
@@ -48,19 +48,19 @@ class _NeverStarts:
     abort = reset
 
 
-class Site:
+class WorkerRunners:
     """Dask keeps a copy on each worker, and drops it when the client is done or gone. That ends the runners."""
 
-    def __init__(self, parcel: Parcel) -> None:
-        self._parcel, self._lock = parcel, threading.Lock()
+    def __init__(self, packed: Packed) -> None:
+        self._packed, self._lock = packed, threading.Lock()
         self._make_runner: Callable[[], Runner] | None = None
         self._secrets: list[str] = []
         self._idle: list[Runner] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Site, (self._parcel,)
+        return WorkerRunners, (self._packed,)
 
-    def run(self, work: Callable[[Runner, Any], Any], batch: Parcel) -> Done:
+    def run(self, work: Callable[[Runner, Any], Any], batch: Packed) -> Done:
         start, runner = time.monotonic(), self._runner()
         meter = Meter(None, self._secrets)
         try:
@@ -83,7 +83,7 @@ class Site:
     def _set_up(self) -> Callable[[], Runner]:
         folder = tempfile.TemporaryDirectory(prefix="abcspec-")
         weakref.finalize(self, _clear, self._idle, folder)
-        setting: Setting = unpack(self._parcel, Path(folder.name))
+        setting: Setting = unpack(self._packed, Path(folder.name))
         if setting.root and not Path(setting.root).is_dir():
             raise InputError(f"there is no {setting.root}; each worker needs `--root` at that path")
         writable = tuple(filter(Path.exists, map(Path, setting.writable)))
@@ -94,8 +94,8 @@ class Site:
         return runner_factory(host, setting.suite, setting.allowed)
 
 
-def run_batch(site: Site, work: Callable[[Runner, Any], Any], batch: Parcel) -> Done:
-    return site.run(work, batch)
+def run_batch(runners: WorkerRunners, work: Callable[[Runner, Any], Any], batch: Packed) -> Done:
+    return runners.run(work, batch)
 
 
 def _clear(runners: list[Runner], folder: tempfile.TemporaryDirectory[str]) -> None:

@@ -11,9 +11,9 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from .fence import FENCE, MODEL, NETWORK, NotProbed
-from .inspect_replay import Replay, built_in, input_text
+from .inspect_replay import InspectReplay, built_in, input_text
 from .installed import UnfitHarness
-from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, Trial, few, plain, right_answer, spread, template_of
+from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, few, plain, right_answer, spread, template_of
 
 # After `inspect_replay`, which says why if Inspect cannot be imported.
 # isort: split
@@ -32,13 +32,13 @@ _LOSES_ITS_VALUES = (
     "The default reducer, `mean`, converts each value before a metric's own `to_float` sees it."
 )
 
-REPLAY = Replay(os.environ["ABCSPEC_HARNESS"])
+REPLAY = InspectReplay(os.environ["ABCSPEC_HARNESS"])
 _HAS_LETTERS = "choice" in map(built_in, REPLAY.scorers.values())
 
 
 class _Tried(NamedTuple):
     metric: str
-    trial: Trial
+    trial: ScorerTrial
 
 
 def _split(given: str) -> tuple[str, str]:
@@ -134,13 +134,13 @@ def _trials(scorer: str, records: list[Record], templates: list[str]) -> Iterato
 def _tried(name: str, records: list[Record], templates: list[str]) -> _Tried:
     """By the first metric that is an average of the samples."""
     for metric in takewhile(lambda metric: not metric.is_average, REPLAY.worth(name).metrics):
-        trial = Trial(functools.partial(REPLAY.score, name, metric.name), records, templates)
+        trial = ScorerTrial(functools.partial(REPLAY.score, name, metric.name), records, templates)
         if _averages_verdicts(name, metric.name, records, trial):
             return _Tried(metric.name, trial)
-    return _Tried("", Trial(functools.partial(REPLAY.score, name, ""), records, templates))
+    return _Tried("", ScorerTrial(functools.partial(REPLAY.score, name, ""), records, templates))
 
 
-def _averages_verdicts(name: str, metric: str, records: list[Record], trial: Trial) -> bool:
+def _averages_verdicts(name: str, metric: str, records: list[Record], trial: ScorerTrial) -> bool:
     """Not so for a count, a rate of errors, a spread, or F1, none of which says what one sample earns."""
     if not trial.tells_right_from_wrong or min(trial.wrong) == -math.inf or min(trial.right) < max(trial.wrong):
         return False
@@ -177,7 +177,7 @@ def _values_differ(scorer: str, records: list[Record], templates: list[str]) -> 
     return any(isinstance(right, str) and isinstance(wrong, str) and right != wrong for right, wrong in pairs)
 
 
-def _kind(own: str | None, params: dict[str, Any], trial: Trial) -> dict[str, Any]:
+def _kind(own: str | None, params: dict[str, Any], trial: ScorerTrial) -> dict[str, Any]:
     if own == "exact" or (own == "match" and params.get("location") == "exact"):
         kind = "whole_string"
     elif own in ("match", "includes") or (own not in _ANY_TARGET and trial.finds_it_among_words):

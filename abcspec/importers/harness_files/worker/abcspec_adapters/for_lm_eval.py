@@ -13,15 +13,15 @@ from typing import Any
 
 from .fence import NotProbed
 from .installed import UnfitHarness
-from .lm_eval_replay import Replay, is_verdict_in_other_form
-from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, Trial, number, plain, spread, template_of
+from .lm_eval_replay import LmEvalReplay, is_verdict_in_other_form
+from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, number, plain, spread, template_of
 
 _BY_LIKELIHOOD = "it reads the model's log-likelihoods, so there is no reply to probe it with"
 _UNSAFE = "the task is marked `unsafe_code`: it runs what it is given"
 _NO_VERDICT = "it gives no single task a higher score for the right answer than for a wrong one"
 _MOST_FRAMES = 4
 
-REPLAY = Replay(os.environ["ABCSPEC_HARNESS"])
+REPLAY = LmEvalReplay(os.environ["ABCSPEC_HARNESS"])
 TASK, CONFIG = REPLAY.task, REPLAY.task.config
 SCORER = os.environ.get("ABCSPEC_SCORER", "")
 if SCORER and (SCORER.partition(",")[2] or "none") not in REPLAY.filters:
@@ -140,7 +140,7 @@ def _metrics(pipeline: str, records: list[Record], reading: dict[str, Any]) -> I
         yield entry | {"run": {"scorer": names[metric]}} | ({"params": params} if params else {})
 
 
-def _tried(name: str, records: list[Record], templates: list[str]) -> tuple[Trial, dict[str, Any]]:
+def _tried(name: str, records: list[Record], templates: list[str]) -> tuple[ScorerTrial, dict[str, Any]]:
     """With the grader's own `tasks`, if it takes its answers without the white space that the targets have.
 
     Space that all targets share goes into the template. Wrong answers then get it too, and do not fail for its lack.
@@ -151,11 +151,14 @@ def _tried(name: str, records: list[Record], templates: list[str]) -> tuple[Tria
         for frame in {target.replace(target.strip(), PLAIN, 1) for target in record["targets"] if target.strip()}:
             by_frame.setdefault(frame, []).append(record)
     if set(by_frame) <= {PLAIN}:
-        return Trial(score, spread(records), templates), {}
+        return ScorerTrial(score, spread(records), templates), {}
     tried = [record for alike in islice(by_frame.values(), _MOST_FRAMES) for record in spread(alike)]
     stripped = [record | {"answer": record["bare_targets"][0]} for record in tried]
     is_shared = len(by_frame) == 1
-    bare, whole = Trial(score, stripped, [*by_frame] * is_shared + templates), Trial(score, tried, templates)
+    bare, whole = (
+        ScorerTrial(score, stripped, [*by_frame] * is_shared + templates),
+        ScorerTrial(score, tried, templates),
+    )
     if bare.total < whole.total or (bare.total == whole.total and not is_shared):
         return whole, {}
     has_several = any(len(record["targets"]) > 1 for record in records)

@@ -71,7 +71,7 @@ class _State(TaskState):  # type: ignore[misc]
         return self._scores
 
 
-class Replay:
+class InspectReplay:
     def __init__(self, reference: str) -> None:
         file, _, name = reference.rpartition("@") if not os.path.isfile(reference) else (reference, "", "")
         self.file = Path(file)

@@ -29,7 +29,7 @@ with interface_of("lm-eval", "0.4.13"):
 tqdm.tqdm.monitor_interval = 0  # Its thread would keep workers from being forked.
 
 
-class Replay:
+class LmEvalReplay:
     def __init__(self, file: str) -> None:
         config, here = load_yaml(file, resolve_func=False), os.getcwd()
         names = list(_texts((config.get("dataset_kwargs") or {}).get("data_files")))

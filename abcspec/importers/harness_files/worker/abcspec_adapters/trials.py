@@ -50,7 +50,7 @@ def right_answer(record: Record) -> str:
     return str(answer[0] if isinstance(answer, list) else "" if answer is None else answer)
 
 
-class Trial:
+class ScorerTrial:
     """Raises `NotProbed` where the scorer wants what it cannot have."""
 
     def __init__(self, score: Score, records: Sequence[Record], templates: Iterable[str]) -> None:
