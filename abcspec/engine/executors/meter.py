@@ -6,7 +6,7 @@ from dataclasses import replace
 from abcspec.runners.job import CallCount, Job, Reply, Runner
 from abcspec.runners.loaders import tidy
 
-_SCRATCH_HINT = " (a grader runs in a scratch folder: list what it reads under `run.files`)"
+_SCRATCH_HINT = " (a grader runs in a scratch folder: list what it reads under `run.files`, or give a full path)"
 
 
 class Meter(CallCount):
