@@ -40,7 +40,7 @@ class _Worker:
             "function": posixpath.normpath(posixpath.join(workdir, function)) if script else function,
             "folder": workdir,
             "path": [workdir],
-            "writable": None,
+            "writes": "kept",
             "rejects_with": run.rejects_with,
             "submission_file": run.submission_file and f"{workdir}/{run.submission_file}",
         }
