@@ -57,7 +57,7 @@ class Code(Node):
     )
 
 
-class Case(Node):
+class DeclaredCase(Node):
     """Submit this, expect that."""
 
     name: Text | None = field("What the case is about, for the report.")
@@ -127,7 +127,7 @@ class Grader(Node):
         "How to call the real grader. Without it, abcspec uses its own for whole_string, substring and answer."
     )
     skip: str | None = field("Why this grader cannot be probed, such as `needs a browser`. Its tasks are counted.")
-    cases: list[Case] = field("Your own submissions, with the right verdicts.", "T.7", "T.10", default=[])
+    cases: list[DeclaredCase] = field("Your own submissions, with the right verdicts.", "T.7", "T.10", default=[])
     labelled: File | None = field(
         "A file of labelled submissions, in any task format, with `task`, `submission` and `label` (accept or reject).",
         "O.c.1",
