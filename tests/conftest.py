@@ -1,10 +1,9 @@
-"""Whole jobs go through the installed command line, each in a folder of its own."""
+"""Whole jobs go through the command line, each in a folder of its own."""
 
 import json
 import os
 import re
 import subprocess
-import sys
 import sysconfig
 import textwrap
 from dataclasses import dataclass
@@ -12,9 +11,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from launcher import COMMAND as COMMAND
+from launcher import LAUNCHER
 
 REPOSITORY = Path(__file__).parent.parent
-COMMAND = [sys.executable, "-m", "abcspec"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -44,6 +44,10 @@ def copied_writes():
 
     if Supervisor([]).confinement.writes != "copied":
         pytest.skip("needs a Linux with user namespaces, where a grader's writes go to a copy")
+
+
+def pytest_unconfigure():
+    LAUNCHER.close()
 
 
 def pytest_sessionfinish(session):
@@ -100,20 +104,14 @@ class Project:
     def tasks(self, records, name="tasks.jsonl"):
         return self.write(name, "".join(json.dumps(record) + "\n" for record in records))
 
-    def run(self, *arguments, env=None):
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            text=True,
-            timeout=3000,
-        )
+    def run(self, *arguments, env=None, fresh=False):
+        """`fresh` starts a new interpreter and not a fork, for a test of start-up or of what a command imports."""
+        done = LAUNCHER.run(arguments, self.folder, env, fresh)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         return Result(done.returncode, done.stdout, done.stderr)
 
-    def json(self, *arguments, env=None):
-        return self.run(*arguments, "--format", "json", env=env)
+    def json(self, *arguments, env=None, fresh=False):
+        return self.run(*arguments, "--format", "json", env=env, fresh=fresh)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,9 +2,9 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
+
+from launcher import LAUNCHER
 
 TASKS = Path(__file__).parent / "tasks"
 DOCKERFILE, SCRIPT, TESTS, SOLVE = (
@@ -48,8 +48,7 @@ def terminal_bench_task(folder, files=None):
 
 
 def lint_findings(*paths):
-    command = [sys.executable, "-m", "abcspec", "lint", "--format", "json", *map(str, paths)]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = LAUNCHER.run(["lint", "--format", "json", *paths])
     assert (done.returncode in (0, 1), done.stderr) == (True, "")
     return json.loads(done.stdout)["findings"]
 
