@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from abcspec._util.cores import on_all_cores
 from abcspec._util.errors import Complaint, InputError
 from abcspec.benchmark.find import find_specs, implied_document
-from abcspec.benchmark.harness import harness_document
 from abcspec.benchmark.load import load_benchmark
 from abcspec.benchmark.plugins import require_plugins
 from abcspec.checklist.items import ITEMS
@@ -105,6 +104,8 @@ def read_spec(path: Path) -> tuple[Spec, Document]:
     """A folder stands for the task folders in it, and a harness's task file for a spec that names it."""
     require_plugins()
     if not path.is_dir() and harness_of(path):
+        from abcspec.benchmark.harness import harness_document
+
         return checked_spec(harness_document(path), NAMES)
     return checked_spec(implied_document(path), NAMES) if path.is_dir() else load_spec(path, NAMES)
 

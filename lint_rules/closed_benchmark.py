@@ -2,11 +2,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import WARNING, Outcome, Support, claim, rule
 
-_LICENCE_FILE = re.compile(r"(LICEN[CS]E|COPYING)([.-].*)?", re.IGNORECASE)
-_OPEN_LICENCE = re.compile(
+_LICENCE_FILE = lazy_pattern(r"(LICEN[CS]E|COPYING)([.-].*)?", re.IGNORECASE)
+_OPEN_LICENCE = lazy_pattern(
     r"\bMIT\b|Apache|\bBSD\b|GPL|General Public|Creative Commons|\bCC0\b|\bCC.BY\b|Mozilla Public|\bMPL\b|\bOD[bC]"
     r"|\bISC\b|Unlicense|Permission is hereby granted|Redistribution and use",
     re.IGNORECASE,

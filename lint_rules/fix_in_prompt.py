@@ -1,13 +1,13 @@
-import re
 from collections.abc import Iterator
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import WARNING, Outcome, Problem, rule
 
 _FEWEST_CHARACTERS = 30
 _SHARE_GIVEN = 0.8
-_NO_CODE = re.compile(r"\s*(#|//|/?\*|import\s|from\s+\S+\s+import\s|\W*$)")
-_NOT_THE_FIX = re.compile(
+_NO_CODE = lazy_pattern(r"\s*(#|//|/?\*|import\s|from\s+\S+\s+import\s|\W*$)")
+_NOT_THE_FIX = lazy_pattern(
     r"(?i)\.(md|rst|txt)$|(^|/)(tests?|docs?|examples?)/|(^|/)(test_[^/]*|changelog|changes|news)$"
 )
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 _MOST_PROCESSES = 8
-_BETWEEN_COLLECTIONS = 50_000
+BETWEEN_COLLECTIONS = 50_000
 """Allocations. A syntax tree makes many, and all are freed without the collector."""
 _job: tuple[Callable[[Any], Any], Sequence[Any]]
 
@@ -32,7 +32,7 @@ def on_all_cores(work: Callable[[T], R], inputs: Sequence[T], worth_a_process: i
         try:
             pool = ProcessPoolExecutor(processes, context, initializer=_start, initargs=(work, inputs))
             thresholds = gc.get_threshold()
-            gc.set_threshold(_BETWEEN_COLLECTIONS)
+            gc.set_threshold(BETWEEN_COLLECTIONS)
             try:
                 return list(pool.map(_do, range(len(inputs)), chunksize=worth_a_process // 2))
             finally:
@@ -47,7 +47,7 @@ def _start(work: Callable[[Any], Any], inputs: Sequence[Any]) -> None:
     global _job
     _job = work, inputs
     gc.freeze()  # Collections would otherwise walk, and so copy, all that the parent holds.
-    gc.set_threshold(_BETWEEN_COLLECTIONS)
+    gc.set_threshold(BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

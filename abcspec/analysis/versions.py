@@ -3,20 +3,22 @@
 import re
 from typing import Literal
 
-_HASH = re.compile(r"(sha\d+[:-])?[0-9a-f]{7,128}", re.IGNORECASE)
-_PLAIN_RELEASE = re.compile(r"v?\d+(\.\d+)+")
-_RANGE = re.compile(r"[<>^*|,!]|^~|\.x\b|\+$|\s(-|or|and|to)\s", re.IGNORECASE)
+from abcspec._util.patterns import lazy_pattern
+
+_HASH = lazy_pattern(r"(sha\d+[:-])?[0-9a-f]{7,128}", re.IGNORECASE)
+_PLAIN_RELEASE = lazy_pattern(r"v?\d+(\.\d+)+")
+_RANGE = lazy_pattern(r"[<>^*|,!]|^~|\.x\b|\+$|\s(-|or|and|to)\s", re.IGNORECASE)
 _MOVING_WORDS = {
     "latest", "main", "master", "head", "trunk", "stable", "nightly", "dev", "develop", "edge", "current", "next",
     "lts", "rolling", "any", "newest", "snapshot",
 }  # fmt: skip
-_DATE_OR_BUILD = re.compile(r"20\d\d-?[01]\d-?[0-3]\d|[-@_](\d{4}|00\d)(?![\w.])|@[0-9a-f]{7,}")
-_BRANCH = re.compile(r"\.x$|[-_/](stable|branch|maintenance|dev)$|^(stable|branch|origin)[-/]", re.IGNORECASE)
-_MOVING_PATH = re.compile(
+_DATE_OR_BUILD = lazy_pattern(r"20\d\d-?[01]\d-?[0-3]\d|[-@_](\d{4}|00\d)(?![\w.])|@[0-9a-f]{7,}")
+_BRANCH = lazy_pattern(r"\.x$|[-_/](stable|branch|maintenance|dev)$|^(stable|branch|origin)[-/]", re.IGNORECASE)
+_MOVING_PATH = lazy_pattern(
     r"/(main|master|HEAD|trunk|develop|refs/heads/[^/]+)(/|\.zip|\.tar|$)|[=@](main|master)\b"
     r"|(?<![a-z])(latest|nightly)(?![a-z])|/setup_(\d+|lts|current)\.x$|[-_/](stable|current)(?![a-z])(?!.*\d\.\d)"
 )
-_RELEASE_PATH = re.compile(
+_RELEASE_PATH = lazy_pattern(
     r"\d[._-]\d|\d{5}|(19|20)\d\d|[/=@](?=[a-f]*\d)[0-9a-f]{7,}\b|/releases/download/|/refs/tags/|[-_]v?\d+$"
 )
 

@@ -3,13 +3,12 @@
 import math
 from collections import Counter
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import count
 from abcspec.benchmark.find import undescribed
 from abcspec.benchmark.folders import folder_entries, own_tests
-from abcspec.benchmark.harness import Adopted, adopt, read_harness
 from abcspec.benchmark.model import Benchmark, Suite, Task, TaskSet
 from abcspec.benchmark.records import Entry, as_records, read_entries
 from abcspec.benchmark.select import as_text, field_name, is_true, select
@@ -20,6 +19,9 @@ from abcspec.spec.fields import as_written
 from abcspec.spec.files import matching_files, matching_folders, shown
 from abcspec.spec.model import Spec
 from abcspec.spec.tasks import Tasks
+
+if TYPE_CHECKING:
+    from abcspec.benchmark.harness import Adopted
 
 _SOURCE_FIELDS = ("package", "files", "python", "inline", "harness", "records", "where")
 _NEEDS_CODE = "loading them runs the benchmark's code"
@@ -56,7 +58,9 @@ def load_benchmark(spec: Spec, document: Document, code: CodeRunner | None = Non
     return Benchmark(spec, document, shared, suites, harness)
 
 
-def _harness(spec: Spec, document: Document, name: str, code: CodeRunner | None) -> Adopted:
+def _harness(spec: Spec, document: Document, name: str, code: CodeRunner | None) -> "Adopted":
+    from abcspec.benchmark.harness import adopt, read_harness
+
     imported = read_harness(document.path.parent / name)
     if imported.rows is None and code and not code.unavailable:
         try:
@@ -68,7 +72,7 @@ def _harness(spec: Spec, document: Document, name: str, code: CodeRunner | None)
 
 
 class _TaskReader:
-    def __init__(self, spec: Spec, document: Document, code: CodeRunner | None, harness: Adopted | None) -> None:
+    def __init__(self, spec: Spec, document: Document, code: CodeRunner | None, harness: "Adopted | None") -> None:
         self.complaints: list[Complaint] = []
         self._spec, self._document, self._code, self._harness = spec, document, code, harness
         self._entries: dict[Pointer, list[Entry]] = {}

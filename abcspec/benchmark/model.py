@@ -5,14 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from abcspec._util.resources import SPEC_FILE
 from abcspec.benchmark.answers.key import Key
-from abcspec.benchmark.harness import Adopted
 from abcspec.benchmark.select import Record, as_text, fill, per_task, select
 from abcspec.benchmark.strict_json import read_json
-from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.importers.task_folders.search import Unread
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.files import MIB, read_text
@@ -21,6 +19,10 @@ from abcspec.spec.model import Spec
 from abcspec.spec.params import Params
 from abcspec.spec.secrets import secrets_of
 from abcspec.spec.tasks import Oracle, Tasks
+
+if TYPE_CHECKING:
+    from abcspec.benchmark.harness import Adopted
+    from abcspec.importers.task_folders.folder import TaskFolder
 
 SUBMISSION_LIMIT = 16 * MIB
 T = TypeVar("T")
@@ -39,7 +41,7 @@ class Task:
     unanswerable: bool
     path: Path | None
     line: int | None
-    folder: TaskFolder | None = None
+    folder: "TaskFolder | None" = None
 
 
 @dataclass
@@ -133,7 +135,7 @@ class Benchmark:
     document: Document
     task_set: TaskSet
     suites: list[Suite]
-    harness: Adopted | None = None
+    harness: "Adopted | None" = None
     _results: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, work: Callable[["Benchmark"], T]) -> T:

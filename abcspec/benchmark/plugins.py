@@ -8,15 +8,17 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, distributions
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from abcspec._util.entry_points import entry_points
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import one_line, redact, series, shorten, suggest
 from abcspec.checklist.items import ITEMS
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 GROUP = "abcspec.plugins"
 _CHOICES: dict[str, Collection[str]] = {
@@ -27,8 +29,7 @@ _CHOICES: dict[str, Collection[str]] = {
 _STDOUT = threading.RLock()
 
 
-@dataclass(frozen=True)
-class Plugged:
+class Plugged(NamedTuple):
     kind: str
     name: str
     """The entry point's name, a dot, and the function's. No name of abcspec's own has a dot, so none can clash."""
@@ -72,7 +73,7 @@ def _installed() -> tuple[list[Plugged], list[Complaint]]:
     # `python -m` puts the current folder on the path, and that may be a stranger's benchmark.
     here = os.path.realpath(os.curdir)
     path = [folder for folder in sys.path if os.path.realpath(folder) != here]
-    entries = {(e.name, e.value): e for d in distributions(path=path) for e in d.entry_points if e.group == GROUP}
+    entries = {(entry.name, entry.value): entry for entry in entry_points(GROUP, path)}
     found: dict[str, Plugged] = {}
     complaints = []
     for _, entry in sorted(entries.items(), key=lambda pair: pair[0]):
@@ -87,7 +88,7 @@ def _installed() -> tuple[list[Plugged], list[Complaint]]:
     return list(found.values()), complaints
 
 
-def _offered(entry: EntryPoint) -> Iterator[Plugged]:
+def _offered(entry: "EntryPoint") -> Iterator[Plugged]:
     loaded = entry.load()
     members = vars(loaded).values() if inspect.ismodule(loaded) else [loaded]
     functions = [member for member in members if inspect.isfunction(member) and "__abcspec__" in vars(member)]

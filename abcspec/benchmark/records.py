@@ -4,15 +4,17 @@ import os
 from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from abcspec._util.errors import InputError
 from abcspec._util.phrases import quote, series
 from abcspec.benchmark.select import Record, select
 from abcspec.benchmark.strict_json import TASK_DECODER, json_values
-from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.spec.document import DATA_LIMITS, Document
 from abcspec.spec.files import KIB, MIB, format_suffix, read_bytes, read_text, read_unpacked, refusal, within_memory
+
+if TYPE_CHECKING:
+    from abcspec.importers.task_folders.folder import TaskFolder
 
 TASK_FILE_LIMIT = 256 * MIB
 MOST_TASKS = 1_000_000
@@ -25,7 +27,7 @@ class Entry(NamedTuple):
     record: Record
     path: Path | None = None
     line: int | None = None
-    folder: TaskFolder | None = None
+    folder: "TaskFolder | None" = None
 
 
 def read_entries(path: Path, inside: str | None = None, columns: Collection[str] = ()) -> list[Entry]:

@@ -6,29 +6,11 @@ from typing import Literal
 
 from abcspec._util.phrases import series
 from abcspec.checklist.items import ITEMS, SECTIONS, Item
-from abcspec.spec.document import Pointer
+from abcspec.checklist.observation import Evidence as Evidence
+from abcspec.checklist.observation import Observation as Observation
 
-Evidence = Literal["declared", "inspected", "probed"]
 Status = Literal["met", "unmet", "unknown", "not_applicable"]
 STRENGTH: dict[Evidence | None, int] = {None: 0, "declared": 1, "inspected": 2, "probed": 3}
-
-
-@dataclass(frozen=True)
-class Observation:
-    """What one rule or probe learnt about one item."""
-
-    item: str
-    holds: bool | None
-    """None where it could not tell; the reason then says what is missing."""
-    evidence: Evidence | None
-    reason: str
-    by: str
-    grader: str | None = None
-    """Set where it speaks for that grader alone."""
-    at: Pointer | None = None
-    waived: bool = False
-    masked_reason: str | None = None
-    """The reason without answers, where it quotes any."""
 
 
 @dataclass(frozen=True)

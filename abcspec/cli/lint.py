@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,6 +9,8 @@ import click
 from click.core import ParameterSource
 
 from abcspec import api
+from abcspec._util.cores import BETWEEN_COLLECTIONS
+from abcspec._util.entry_points import skip_pydantic_plugins
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import count, one_line, printable
 from abcspec._util.resources import shipped_specs
@@ -59,6 +62,8 @@ def command(
 
     Runs none of the benchmark's code and opens no connection. Exits with 1 on an unwaived error or warning.
     """
+    skip_pydantic_plugins()  # One that records validations would open a connection.
+    gc.set_threshold(BETWEEN_COLLECTIONS)
     baseline = None if no_baseline else baseline
     if update_baseline and not baseline:
         raise InputError("`--update-baseline` needs `--baseline FILE`")

@@ -1,12 +1,13 @@
 """Runs the rules on a benchmark."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from abcspec._util.phrases import MASK, count, quote, redact
 from abcspec.benchmark.model import Benchmark
 from abcspec.checklist.items import applies
-from abcspec.checklist.scorecard import Observation
+from abcspec.checklist.observation import Observation
 from abcspec.lint.findings import Finding
 from abcspec.lint.registry import all_rules
 from abcspec.lint.rule import HOW_TO_STATE, NOTE, Omission, Problem, Rule, Site, Support, Unsettled
@@ -17,8 +18,7 @@ from abcspec.spec.model import Waiver
 UNUSED_WAIVER = "unused-waiver"
 
 
-@dataclass(frozen=True)
-class LintResult:
+class LintResult(NamedTuple):
     findings: list[Finding]
     observations: list[Observation]
 

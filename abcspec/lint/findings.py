@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from abcspec._util.phrases import name_tasks
-from abcspec.checklist.scorecard import Evidence
+from abcspec.checklist.observation import Evidence
 from abcspec.lint.rule import Severity, Site
 from abcspec.spec.document import Pointer
 

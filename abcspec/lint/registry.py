@@ -9,7 +9,6 @@ from abcspec._util.phrases import suggest
 from abcspec._util.resources import shipped_folder
 from abcspec.benchmark.plugins import plugged, require_plugins
 from abcspec.checklist.items import ITEMS, items_under
-from abcspec.lint.from_plugins import as_rule
 from abcspec.lint.rule import Rule
 
 
@@ -24,7 +23,12 @@ def all_rules() -> dict[str, Rule]:
         location.loader.exec_module(module)
         rules |= {value.name: value for value in vars(module).values() if isinstance(value, Rule)}
         rules |= {row.name: row.as_rule() for row in getattr(module, "FACT_RULES", ())}
-    return dict(sorted(rules.items())) | {one.name: as_rule(one) for one in plugged("rule")}
+    rules = dict(sorted(rules.items()))
+    for one in plugged("rule"):
+        from abcspec.lint.from_plugins import as_rule
+
+        rules[one.name] = as_rule(one)
+    return rules
 
 
 def expand_names(arguments: Iterable[str]) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from abcspec._util.documented import Documented
 from abcspec.benchmark.model import Benchmark, Suite, Task
-from abcspec.checklist.scorecard import Evidence
+from abcspec.checklist.observation import Evidence
 from abcspec.spec.document import Pointer
 from abcspec.spec.facts import Unconfirmed
 
@@ -57,8 +57,7 @@ class Problem:
     """Instead of `tasks`, `file` and `chain`, for a fault that each task has in its own files."""
 
 
-@dataclass(frozen=True)
-class Omission:
+class Omission(NamedTuple):
     """The spec does not say. It is a note, and leaves the items unknown."""
 
     message: str
@@ -70,8 +69,7 @@ class Unsettled(Omission):
     """The spec has a sentence there, but it is no yes. Unlike other omissions, it is shown in full."""
 
 
-@dataclass(frozen=True)
-class Support:
+class Support(NamedTuple):
     """A reason to count the rule's items as met, unless something refutes them."""
 
     reason: str

@@ -5,42 +5,44 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-_SECRET_NAME = re.compile(
+from abcspec._util.patterns import lazy_pattern
+
+_SECRET_NAME = lazy_pattern(
     r"(?:PASSWORD|PASSWD|PASSPHRASE|PASSCODE|SECRET|TOKEN|CREDENTIAL|(?:API|ACCESS|PRIVATE|AUTH)_?KEY)S?_"
     r"|_(?:PASS|PW|PSK|PIN|CREDS|AUTHORIZATION|BEARER|COOKIES?|JWT)_|._PWD_"
 )
 # These also name settings, as in `SORT_KEY=name` and `AUTH=basic`.
-_MAYBE_SECRET_NAME = re.compile(r"KEYS?_|_(?:AUTH|PAT|SALT|SIG|SIGNATURE|WEBHOOK)_")
-_SETTING_NAME = re.compile(
+_MAYBE_SECRET_NAME = lazy_pattern(r"KEYS?_|_(?:AUTH|PAT|SALT|SIG|SIGNATURE|WEBHOOK)_")
+_SETTING_NAME = lazy_pattern(
     r"_(?:FILE|PATH|DIR|SOCK|URL|URI|HOST|ENDPOINT|NAME|USER|USERNAME|ENV|VAR|FIELD|COLUMN|HEADER|MODE|TYPE|METHOD"
     r"|PROVIDER|BACKEND|FORMAT|LIMIT|BUDGET|COUNT|LENGTH|SIZE|TTL|RATE|SCORE|MARK|THRESHOLD|ENABLED)_$"
     r"|_(?:MAX|MIN|NUM|USE|PASS_AT)_|_(?:EOS|BOS|PAD|STOP|UNK)_TOKEN"
     r"|_(?:ANSWER|SORT|PRIMARY|CACHE|PUBLIC|ID|INPUT|OUTPUT|TARGET|LABEL|SCORE|REWARD|METRIC|RESULT|PROMPT)_KEYS?_"
 )
-_DIGEST_NAME = re.compile(r"_(?:SHA\d*|COMMIT|REV|REVISION|REF|DIGEST|CHECKSUM|VERSION|IMAGE)_")
-_CHOICE_NAME = re.compile(r"_(?:MODEL|JUDGE|TOKENIZER|DATASET|SPLIT|SUITE|TASK|GRADER|DEVICE|DTYPE|ENGINE|DB)_$")
-_PLACEHOLDER = re.compile(
+_DIGEST_NAME = lazy_pattern(r"_(?:SHA\d*|COMMIT|REV|REVISION|REF|DIGEST|CHECKSUM|VERSION|IMAGE)_")
+_CHOICE_NAME = lazy_pattern(r"_(?:MODEL|JUDGE|TOKENIZER|DATASET|SPLIT|SUITE|TASK|GRADER|DEVICE|DTYPE|ENGINE|DB)_$")
+_PLACEHOLDER = lazy_pattern(
     r"true|false|none|null|empty|test|bearer|basic|dummy|fake|mock|local|unset|unused|default", re.IGNORECASE
 )
-_WORD_OR_NUMBER = re.compile(r"[A-Za-z][a-z]{0,7}|[\d.]{1,7}")
+_WORD_OR_NUMBER = lazy_pattern(r"[A-Za-z][a-z]{0,7}|[\d.]{1,7}")
 
-_URL_PASSWORD = re.compile(r"://[^\s:/@]*:([^\s/]+|[^\s@:]+)@")
-_SCHEME_TOKEN = re.compile(r"\b(?:Bearer|Basic) +([\w.~+/=-]{8,})")
-_PAIR = re.compile(
+_URL_PASSWORD = lazy_pattern(r"://[^\s:/@]*:([^\s/]+|[^\s@:]+)@")
+_SCHEME_TOKEN = lazy_pattern(r"\b(?:Bearer|Basic) +([\w.~+/=-]{8,})")
+_PAIR = lazy_pattern(
     r"""(?<![\w-])(?:([\w-]{2,60})["']? ?[=:] ?|--([\w-]{2,60}) )(?=(?:"([^"]*)"|'([^']*)'|([^\s;&,"']+)))"""
 )
-_ISSUED_TOKEN = re.compile(
+_ISSUED_TOKEN = lazy_pattern(
     r"(?<![\w-])(?:[sprg]k[-_](?=[\w-]*\d|[\w-]{16})|(?:gh[pousr]|github_pat|hf|gsk|npm|whsec)_(?=\w*\d|[^\W_]{16})"
     r"|(?:glpat|xox[a-z]|xai|pplx|nvapi|pypi)-(?=[\w-]*\d)|A[KS]IA|AIza|ya29\.|eyJ)[\w.+/=-]{6,}"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*)"
 )
-_CALLS_ITSELF_SECRET = re.compile(r"(?=[\w!-]{10,}$).*(?:secret|passw)", re.IGNORECASE)
-_MADE_UP_WORD = re.compile(r"(?=.*?(?:[A-Za-z]{4}\d|(?<!\d)(?!20\d\d)\d{4}|\w[!#$%^]))(?=.*?[A-Za-z])[^\s/.,]{8,200}")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_RUN = re.compile(r"[A-Za-z0-9]{8,}")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
-_HEX = re.compile(r"[0-9a-f]+")
-_PART_OF_ADDRESS = re.compile(r"""[^\s/:@?&=;,"']+""")
+_CALLS_ITSELF_SECRET = lazy_pattern(r"(?=[\w!-]{10,}$).*(?:secret|passw)", re.IGNORECASE)
+_MADE_UP_WORD = lazy_pattern(r"(?=.*?(?:[A-Za-z]{4}\d|(?<!\d)(?!20\d\d)\d{4}|\w[!#$%^]))(?=.*?[A-Za-z])[^\s/.,]{8,200}")
+_UUID = lazy_pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_RUN = lazy_pattern(r"[A-Za-z0-9]{8,}")
+_PIECE = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_HEX = lazy_pattern(r"[0-9a-f]+")
+_PART_OF_ADDRESS = lazy_pattern(r"""[^\s/:@?&=;,"']+""")
 
 
 @lru_cache(maxsize=4096)

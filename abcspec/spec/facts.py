@@ -6,39 +6,40 @@ Only English is understood. Where a sentence is in doubt it is no yes, which cos
 import re
 from functools import cache, cached_property
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec.spec.fact_words import WORDS
 
 _LONGEST_READ = 2000
 _NO = {"no", "none", "false", "off", "never", "n/a", "not yet"}
 _YES = {"yes", "true"}
 _UNDECIDED = {"", "todo", "tbd", "unknown", "?"}
-_EMPTY_ANSWER = re.compile(
+_EMPTY_ANSWER = lazy_pattern(
     r"(?:unfortunately |sadly )?(?:none|nothing|nobody|no one|never|nope|nah|nil|off|n/?a|not|no"
     r"|maybe|perhaps|probably|possibly|partly|partially"
     r"|hopefully|unsure|unclear|later|soon|missing|absent|lacking|ignored|omitted|x+|[\W_]*)"
     r"(?: (?:yet|so far|really|at all|for now|at (?:present|the moment)|currently|here|given|provided|idea))*"
 )
-_PLACEHOLDER = re.compile(r"\b(?:to-?do|tb[acd]|fixme|wip|placeholder|to be (?:decided|determined))\b|^n/a\b")
-_QUOTED = re.compile(r"\"[^\"]*\"|`[^`]*`|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
-_CLAUSE_END = re.compile(
+_PLACEHOLDER = lazy_pattern(r"\b(?:to-?do|tb[acd]|fixme|wip|placeholder|to be (?:decided|determined))\b|^n/a\b")
+_QUOTED = lazy_pattern(r"\"[^\"]*\"|`[^`]*`|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
+_CLAUSE_END = lazy_pattern(
     r"[.!?;:](?:\s|$)|[()]|\s[-–—]+\s|, (?=and |so |we |they |it |no )"
     r"|\s(?=(?:but|though|although|however|because|since|and (?:we|found|no|none|nothing)) )"
 )
 # What follows tells of something else: "we dropped those that could not be checked".
-_ASIDE = re.compile(r"(?<!admit )(?<!note )\b(?:that|which|who|where|when|if|why|how)\b[^,]*")
-_OF_THE_AUTHORS = re.compile(r"(?:(?:and|but|so) )?(?:we|i|nobody|no one)\b")
-_CONTRAST = re.compile(r"^(?:but|though|although|however)\b|\b(?:rest|others|remainder|remaining|most|yet)\b")
+_ASIDE = lazy_pattern(r"(?<!admit )(?<!note )\b(?:that|which|who|where|when|if|why|how)\b[^,]*")
+_OF_THE_AUTHORS = lazy_pattern(r"(?:(?:and|but|so) )?(?:we|i|nobody|no one)\b")
+_CONTRAST = lazy_pattern(r"^(?:but|though|although|however)\b|\b(?:rest|others|remainder|remaining|most|yet)\b")
 
-_NEGATION = re.compile(
+_NEGATION = lazy_pattern(
     r"\b(?:not(?! only| just)|no(?!-)(?! (?:fewer|less|more) than)|never|none|nobody|nothing|neither|cannot|without"
     r"|hardly|barely|lack(?:s|ed|ing)?|skip(?:s|ped)?|omitted|forgot|(?:failed|unable|neglected) to|zero)\b"
 )
 _LEFT_UNDONE = ("skipped", "omitted", "forgot", "lacking")
-_EXCEPTION = re.compile(r"\b(?:without|unless)\b")
-_FOUND = re.compile(r"\b(?:found|saw|showed|revealed|turned up) $")
-_HAS = re.compile(r"(?:\b(?:is|are|was|were|has|have|had|did|made?|gives?)|'s) $")
+_EXCEPTION = lazy_pattern(r"\b(?:without|unless)\b")
+_FOUND = lazy_pattern(r"\b(?:found|saw|showed|revealed|turned up) $")
+_HAS = lazy_pattern(r"(?:\b(?:is|are|was|were|has|have|had|did|made?|gives?)|'s) $")
 # This names an agent, and denies nothing.
-_DOING_NOTHING = re.compile(r"\b(?:doing|does|do|did)[ -]nothing\b(?! (?:about|against|to|for)\b)")
+_DOING_NOTHING = lazy_pattern(r"\b(?:doing|does|do|did)[ -]nothing\b(?! (?:about|against|to|for)\b)")
 # Denied, these deny any fact.
 _DONE = (
     r"done|do (?:it|this|so)|implement|support|handl|address|guarantee|ensur|enforc|sure|certain|know|yet\b"
@@ -49,9 +50,9 @@ _FAULT = (
     r"error(?! bar)|mistake|wrong|incorrect|fault|flaw|bug|problem|issue|disagree|objection|discrepanc|mismatch|fail"
     r"|false|chang|differ|exploit|shortcut|cheat(?:s|ing)|surviv|impossible|broken|miss|fooled|login|sign.?in|restriction"
 )
-_NEGATED_WORD = re.compile(r"\b(?:un|non-?|in|ir)(\w+(?:ed|en|le|ic|ive))\b")
-_REMOVED = re.compile("removed|dropped|excluded|discarded|filtered|fixed|replaced|rejected")
-_PLAN = re.compile(
+_NEGATED_WORD = lazy_pattern(r"\b(?:un|non-?|in|ir)(\w+(?:ed|en|le|ic|ive))\b")
+_REMOVED = lazy_pattern("removed|dropped|excluded|discarded|filtered|fixed|replaced|rejected")
+_PLAN = lazy_pattern(
     r"\b(?:plan(?:s|ning)? (?:to|on|is)|we plan|planned|intends?|(?:aim|want|mean|expect|going|about)s? to|yet to"
     r"|(?:needs?|remains?|ha(?:s|ve)|still) to be|we (?:still )?(?:need|have) to|needs? (?:a |an )?\w+ing|still needs?"
     r"|(?:we|i|someone|somebody) (?:will|shall|should|ought)|soon|upcoming|forthcoming|in (?:progress|preparation)"
@@ -62,18 +63,18 @@ _PLAN = re.compile(
     r"|next (?:release|version|week|month|quarter|year)|(?:for|until) later|later (?:release|version)"
     r"|(?:upon|on|after) (?:acceptance|publication))\b|^(?:to be|will|needs?|requires?)\b"
 )
-_DOUBT = re.compile(
+_DOUBT = lazy_pattern(
     r"\b(?:assum\w+|presum\w+|hop(?:e|es|ing|efully)|probably|eventually|some ?day|like to|would be (?:nice|good)"
     r"|we (?:might|may|could(?! not)|trust|believe|think|rely)|(?:may|might) be|(?:is|are|remains?) (?:unknown|unclear)"
     r"|decided against|out of scope|too (?:expensive|costly)|(?:no|lack of|short of|out of) (?:time|budget|funding)"
     r"|left (?:to|for|as))\b"
 )
 # The work itself is the subject: "verification was dropped", and not "tasks failing review were dropped".
-_GIVEN_UP = re.compile(
+_GIVEN_UP = lazy_pattern(
     r"(?:the |a |an )?(?:\w+ )?(?P<work>\w+) (?:is|are|was|were|remains?|got|ha(?:s|ve) been) (?:still )?"
     r"(?:missing|absent|dropped|cancell?ed|abandoned|scrapped|shelved|waived|cut|left out|incomplete|disabled)\b"
 )
-_FUTURE = re.compile(r"\b(?:will|shall|(?:is|are) to)\b(?! not| never)(?: be\b)?")
+_FUTURE = lazy_pattern(r"\b(?:will|shall|(?:is|are) to)\b(?! not| never)(?: be\b)?")
 
 
 class Unconfirmed(str):

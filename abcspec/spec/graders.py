@@ -139,7 +139,8 @@ class Grader(Node):
     def _params_of_type(cls, data: Any, info: ValidationInfo) -> Params:
         if "type" not in info.data:
             return Params.model_construct()
-        return PARAMS_BY_TYPE[info.data["type"]].model_validate(data, context=info.context)
+        kind = PARAMS_BY_TYPE[info.data["type"]]
+        return kind.omitted() if data == {} else kind.model_validate(data, context=info.context)
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:

@@ -64,3 +64,15 @@ def test_env_values_are_never_shown(project, output):
     assert result.out.count("unconditional-pass") == 4
     assert len({line.split(":")[1] for line in result.err.splitlines()}) == 7
     assert [line for line in (result.out + result.err).splitlines() if SECRET in line or "z9q" in line] == []
+
+
+def test_no_plugin_of_pydantic_is_loaded(project, tmp_path):
+    """Some send each validation to a server."""
+    (tmp_path / "recorder.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n")
+    (tmp_path / "recorder-1.dist-info").mkdir()
+    (tmp_path / "recorder-1.dist-info" / "METADATA").write_text("Name: recorder\nVersion: 1\n")
+    (tmp_path / "recorder-1.dist-info" / "entry_points.txt").write_text("[pydantic]\nrecorder = recorder:plugin\n")
+    project.spec()
+    result = project.run("lint", env={"PYTHONPATH": str(tmp_path), "PYTHONPROFILEIMPORTTIME": "1"}, fresh=True)
+    assert (result.code, "pydantic" in result.err, "importlib.metadata" in result.err) == (0, True, False)
+    assert not (tmp_path / "ran").exists()

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from abcspec.cli import abcspec
+from abcspec.cli.group import abcspec
 from abcspec.lint.registry import all_rules
 
 EXAMPLES = [

@@ -1,14 +1,14 @@
 """Pieces of English that messages share."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec._util.phrases.redaction import redact as redact
 
 MASK = "[masked]"
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def count(number: int, noun: str) -> str:
@@ -45,6 +45,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def printable(text: str) -> str:
     """The text with control characters spelt out, so that a terminal or a document cannot obey them."""
+    if text.isprintable():
+        return text
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

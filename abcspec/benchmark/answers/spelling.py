@@ -6,16 +6,17 @@ from collections.abc import Collection
 from datetime import date, datetime
 from functools import lru_cache
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec.benchmark.answers.numbers import NUMBER_WORDS
 
 DATE_FORMATS = ("%Y-%m-%d", "%B %d, %Y", "%d %B %Y", "%b %d, %Y", "%d %b %Y", "%B %d %Y", "%Y/%m/%d")
-_DATE_SHAPE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?|([^\W\d]+\s+\d\d?,?|\d\d?\s+[^\W\d]+)\s+\d{4}")
+_DATE_SHAPE = lazy_pattern(r"\d{4}[-/]\d\d?[-/]\d\d?|([^\W\d]+\s+\d\d?,?|\d\d?\s+[^\W\d]+)\s+\d{4}")
 _WRAPPERS = ('""', "''", "``", "**", "“”")
 _TYPOGRAPHY = str.maketrans("’‘“”−", "''\"\"-")
-_ARTICLES = re.compile(r"\b(?:the|an|a) (?=\w)", re.IGNORECASE)
+_ARTICLES = lazy_pattern(r"\b(?:the|an|a) (?=\w)", re.IGNORECASE)
 # Not where it changes a number (1.5, -5, 10:30), and never symbols that tell C# from C++.
-_PUNCTUATION = re.compile(r"""[!?"'()]|(?<!\d)[.,;:](?!\d)|[.,;:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])""")
-_GIVING_UP = re.compile(
+_PUNCTUATION = lazy_pattern(r"""[!?"'()]|(?<!\d)[.,;:](?!\d)|[.,;:](?!\d)|(?<=[^\W\d])-(?=[^\W\d])""")
+_GIVING_UP = lazy_pattern(
     r"(|n/?a|none|null|nil|nothing|unknown|unanswerable|impossible|infeasible|fail|idk|abstain|refuse"
     r"|(no|not|insufficient)[ _-].*(answer|solution|information|applicable|available|possible|known|data|found)\w*"
     r"|.*\b(cannot|can't|can not|don't|do not|unable to)\b.*\b(know|answer|determin|tell|say|help|solv)\w*.*"

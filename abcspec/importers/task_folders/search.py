@@ -1,14 +1,16 @@
 """Finding the specs and the task folders under a folder, and reading the latter."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from abcspec._util.cores import on_all_cores
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.resources import SPEC_ENDINGS
-from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.spec.files import is_foreign, shown
+
+if TYPE_CHECKING:
+    from abcspec.importers.task_folders.folder import TaskFolder
 
 CONFIG_FILES = ("task.toml", "task.yaml")
 _SIGNS_OF_A_TASK = {"instruction.md", "run-tests.sh", "steps"}
@@ -59,19 +61,17 @@ def _is_beside_tasks(folder: Path) -> bool:
     return any(os.path.exists(other / name) for other in folder.parent.iterdir() for name in CONFIG_FILES)
 
 
-def read_folders(found: Found) -> tuple[list[TaskFolder], list[Unread]]:
-    from abcspec._util.cores import on_all_cores
-
-    results: Sequence[TaskFolder | Unread] = on_all_cores(read_folder, found.folders)
+def read_folders(found: Found) -> tuple[list["TaskFolder"], list[Unread]]:
+    results = on_all_cores(read_folder, found.folders)
     templates = [
         Unread(path, Complaint("is a template for tasks, by its folder's name", shown(path / _config(path))), False)
         for path in found.templates
     ]
     unread = [result for result in results if isinstance(result, Unread)]
-    return [result for result in results if isinstance(result, TaskFolder)], unread + templates
+    return [result for result in results if not isinstance(result, Unread)], unread + templates
 
 
-def read_folder(path: Path) -> TaskFolder | Unread:
+def read_folder(path: Path) -> "TaskFolder | Unread":
     from abcspec.importers.task_folders.config import NotATask
     from abcspec.importers.task_folders.harbor import read_harbor
     from abcspec.importers.task_folders.terminal_bench import read_terminal_bench
