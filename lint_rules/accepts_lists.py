@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.inspected import inspected
-from abcspec.lint.rule import WARNING, Outcome, claim, rule
+from abcspec.lint.rule import WARNING, Outcome, declared, rule
 from abcspec.spec.params import SubstringParams
 
 
@@ -24,10 +24,5 @@ def accepts_lists(benchmark: Benchmark) -> Iterator[Outcome]:
     """
     yield from inspected(benchmark, "substring")
     for suite, params in benchmark.suites_with(SubstringParams):
-        yield claim(
-            params.rejects_lists,
-            params.at("rejects_lists"),
-            "a list of candidates fails",
-            "a list of candidates passes",
-            suite,
-        )
+        holds, lacks = "a list of candidates fails", "a list of candidates passes"
+        yield declared(params, "rejects_lists", holds, lacks, suite)

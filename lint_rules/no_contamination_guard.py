@@ -5,7 +5,7 @@ from pathlib import Path
 from abcspec._util.phrases import series
 from abcspec.benchmark.model import Benchmark
 from abcspec.benchmark.records import TASK_FILE_LIMIT
-from abcspec.lint.rule import WARNING, Outcome, Problem, Support, claim, rule
+from abcspec.lint.rule import WARNING, Outcome, Problem, Support, declared, rule
 from abcspec.spec.files import read_text, shown
 
 
@@ -35,7 +35,7 @@ def no_contamination_guard(benchmark: Benchmark) -> Iterator[Outcome]:
             yield Support("the task files carry a canary", at)
     if not canary or reporting.contamination_guard is not None:
         holds, lacks = "the tasks are kept out of training data", "nothing keeps the tasks out of training data"
-        yield claim(reporting.contamination_guard, reporting.at("contamination_guard"), holds, lacks)
+        yield declared(reporting, "contamination_guard", holds, lacks)
 
 
 def _carries(path: Path, canary: str) -> bool:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.reported import baseline
-from abcspec.lint.rule import WARNING, Outcome, claim, rule
+from abcspec.lint.rule import WARNING, Outcome, declared, rule
 
 
 @rule("no-human-baseline", items=["R.12"], severity=WARNING)
@@ -19,11 +19,6 @@ def no_human_baseline(benchmark: Benchmark) -> Iterator[Outcome]:
     Good:
         reporting: {human_baseline: Support staff score 91%}
     """
-    reporting = benchmark.spec.reporting
-    declared = claim(
-        reporting.human_baseline,
-        reporting.at("human_baseline"),
-        "a non-AI baseline is reported",
-        "no non-AI baseline is reported",
-    )
-    yield from baseline(benchmark, "human", "a non-AI baseline", declared)
+    holds, lacks = "a non-AI baseline is reported", "no non-AI baseline is reported"
+    fact = declared(benchmark.spec.reporting, "human_baseline", holds, lacks)
+    yield from baseline(benchmark, "human", "a non-AI baseline", fact)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.reported import baseline
-from abcspec.lint.rule import WARNING, Outcome, claim, rule
+from abcspec.lint.rule import WARNING, Outcome, declared, rule
 
 
 @rule("no-trivial-baseline", items=["R.13"], severity=WARNING)
@@ -19,11 +19,6 @@ def no_trivial_baseline(benchmark: Benchmark) -> Iterator[Outcome]:
     Good:
         reporting: {trivial_baseline: Doing nothing scores 0%}
     """
-    reporting = benchmark.spec.reporting
-    declared = claim(
-        reporting.trivial_baseline,
-        reporting.at("trivial_baseline"),
-        "a trivial agent is reported",
-        "no trivial agent is reported",
-    )
-    yield from baseline(benchmark, "trivial", "a trivial agent", declared)
+    holds, lacks = "a trivial agent is reported", "no trivial agent is reported"
+    fact = declared(benchmark.spec.reporting, "trivial_baseline", holds, lacks)
+    yield from baseline(benchmark, "trivial", "a trivial agent", fact)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.reported import intervals
-from abcspec.lint.rule import WARNING, Outcome, claim, rule
+from abcspec.lint.rule import WARNING, Outcome, declared, rule
 
 
 @rule("no-uncertainty", items=["R.10"], severity=WARNING)
@@ -19,11 +19,6 @@ def no_uncertainty(benchmark: Benchmark) -> Iterator[Outcome]:
     Good:
         reporting: {uncertainty: 95% bootstrap intervals over tasks}
     """
-    reporting = benchmark.spec.reporting
-    declared = claim(
-        reporting.uncertainty,
-        reporting.at("uncertainty"),
-        "results carry intervals or significance",
-        "results carry no intervals or significance tests",
-    )
-    yield from intervals(benchmark, declared)
+    holds, lacks = "results carry intervals or significance", "results carry no intervals or significance tests"
+    fact = declared(benchmark.spec.reporting, "uncertainty", holds, lacks)
+    yield from intervals(benchmark, fact)

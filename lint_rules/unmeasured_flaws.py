@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
-from abcspec.lint.rule import WARNING, Outcome, claim, rule
+from abcspec.lint.rule import WARNING, Outcome, declared, rule
 
 
 @rule("unmeasured-flaws", items=["R.9"], severity=WARNING)
@@ -22,9 +22,5 @@ def unmeasured_flaws(benchmark: Benchmark) -> Iterator[Outcome]:
     reporting = benchmark.spec.reporting
     if benchmark.spec.results and reporting.flaw_impact is None:
         return
-    yield claim(
-        reporting.flaw_impact,
-        reporting.at("flaw_impact"),
-        "the report measures the effect of flaws",
-        "the report puts no number on the effect of flaws",
-    )
+    holds, lacks = "the report measures the effect of flaws", "the report puts no number on the effect of flaws"
+    yield declared(reporting, "flaw_impact", holds, lacks)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
-from abcspec.lint.rule import WARNING, Omission, Outcome, Problem, Support, all_of, claim, rule
+from abcspec.lint.rule import WARNING, Omission, Outcome, Problem, Support, all_of, declared, rule
 from abcspec.spec.world import Api
 
 
@@ -36,4 +36,4 @@ def _availability(api: Api) -> Outcome:
         if api.availability is None:
             return Support(f"a run stays within the rate limit of {api.name}", api.at("rate_limit"))
     holds, lacks = f"{api.name} stays available", f"{api.name} may not stay available for a whole run"
-    return claim(api.availability, api.at("availability"), holds, lacks)
+    return declared(api, "availability", holds, lacks)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
-from abcspec.lint.rule import WARNING, Outcome, Problem, Support, claim, rule
+from abcspec.lint.rule import WARNING, Outcome, Problem, Support, declared, rule
 from abcspec.spec.graders import ANSWER_SLOT
 from abcspec.spec.params import AnswerParams
 
@@ -38,4 +38,4 @@ def unstated_format(benchmark: Benchmark) -> Iterator[Outcome]:
                 yield Problem(message, grader.at("template"), suite=suite, tasks=untold)
                 continue
         holds, lacks = "the agent is told the answer's format", "the agent is not told the answer's format"
-        yield claim(params.format, params.at("format"), holds, lacks, suite)
+        yield declared(params, "format", holds, lacks, suite)

@@ -1,6 +1,8 @@
 """The one error that reaches users: abcspec could not do the job (exit 2)."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
 
 
 class Complaint(NamedTuple):
@@ -20,3 +22,11 @@ class InputError(Exception):
     def __init__(self, *complaints: Complaint | str) -> None:
         self.complaints = list(dict.fromkeys(Complaint(c) if isinstance(c, str) else c for c in complaints))
         super().__init__("\n".join(map(str, self.complaints)))
+
+
+@contextmanager
+def refusing_os_errors(action: Literal["read", "written"], path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(Complaint(f"cannot be {action}: {error.strerror or error}", path)) from None

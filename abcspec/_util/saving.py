@@ -5,13 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import refusing_os_errors
 
 
 def save(path: Path, text: str) -> None:
     target = path.resolve()  # A link stays a link.
     scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
+    with refusing_os_errors("written", str(path)):
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "it is read-only")
         try:
@@ -24,5 +24,3 @@ def save(path: Path, text: str) -> None:
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(Complaint(f"cannot be written: {error.strerror or error}", str(path))) from None

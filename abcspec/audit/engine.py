@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from abcspec.audit.evidence import coverage, probe_observations
 from abcspec.benchmark.model import Benchmark
-from abcspec.checklist.scorecard import Observation, Scorecard, score
+from abcspec.checklist.observation import Observation
+from abcspec.checklist.scorecard import Scorecard, score
 from abcspec.engine.results import ProbeReport
 from abcspec.lint.engine import lint
 from abcspec.lint.findings import Finding

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from abcspec._util.phrases import count
 from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.checklist.items import applies
-from abcspec.checklist.scorecard import Evidence, Observation
+from abcspec.checklist.observation import Evidence, Observation
 from abcspec.engine.results import ProbeReport, ProbeResult
 from abcspec.probes.registry import PROBES
 from abcspec.probes.state import repeat

@@ -10,7 +10,7 @@ from abcspec._util.errors import InputError
 from abcspec._util.phrases import count, series
 from abcspec.audit.masking import Mask
 from abcspec.benchmark.model import Benchmark
-from abcspec.checklist.scorecard import Evidence, Observation
+from abcspec.checklist.observation import Evidence, Observation
 from abcspec.engine.results import ProbeReport
 from abcspec.runs.of_spec import SpecResults, in_spec_terms, spec_results
 from abcspec.runs.scaling import ScalingReport, scaling_report

@@ -41,8 +41,8 @@ def find_specs(argument: str) -> list[Path]:
     if argument in shipped:
         return [shipped[argument]]
     beside = sorted(os.listdir(path.parent)) if os.path.isdir(path.parent) else []
-    hint = suggest(path.name, [*shipped, *beside])
-    raise InputError(f"{argument}: no such file, folder or shipped spec{hint if '?' in hint else ''}")
+    hint = suggest(path.name, [*shipped, *beside], or_list=False)
+    raise InputError(f"{argument}: no such file, folder or shipped spec{hint}")
 
 
 def one_spec(argument: str, root: Path | None = None) -> Path:

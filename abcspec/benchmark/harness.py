@@ -7,13 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from abcspec._util.errors import Complaint, InputError
 from abcspec.benchmark.records import Entry, read_entries
 from abcspec.importers.harness_files.model import Imported, Origin, Row
 from abcspec.importers.harness_files.recognise import SUPPORTED, harness_of, split_task
 from abcspec.importers.task_folders.folder import Build
 from abcspec.spec.document import Document, Pointer
-from abcspec.spec.files import shown
+from abcspec.spec.files import refusal
 from abcspec.spec.graders import Grader
 from abcspec.spec.model import FORMAT_VERSION, Spec
 
@@ -51,7 +50,7 @@ def read_harness(path: Path) -> Imported:
         from abcspec.importers.harness_files.swe_bench import COLUMNS, read_instances
 
         return read_instances(file, [Row(entry.record, entry.line) for entry in read_entries(file, None, COLUMNS)])
-    raise InputError(Complaint(f"is no harness's task file; {SUPPORTED}", shown(file)))
+    raise refusal(f"is no harness's task file; {SUPPORTED}", file)
 
 
 def harness_tasks(path: Path, folder: Path) -> dict[str, Any]:

@@ -47,11 +47,7 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _written_float(text: str) -> float:
-    if repr(plain := float(text)) == text:
-        return plain
-    number = WrittenFloat(text)
-    number.text = text
-    return number
+    return plain if repr(plain := float(text)) == text else WrittenFloat(text)
 
 
 DECODER = json.JSONDecoder(object_pairs_hook=_mapping)

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from abcspec._util.phrases import quote
-from abcspec.benchmark.table_layout import MOST_COLUMNS, Layout, Line, filled
+from abcspec.benchmark.table_layout import MOST_COLUMNS, CellRow, Layout, filled
 from abcspec.spec.files import MIB, lines_of, refusal
 
 LONGEST_CELL = 32 * MIB
@@ -15,7 +15,7 @@ _WITHOUT_A_STANDARD = "\t|"
 _KEEP_QUOTES = 'to keep a quote, double it and put the cell in quotes, as in """Yes"""'
 
 
-def table_lines(path: Path, data: bytes, layout: Layout, keeps_spaces: bool) -> Iterator[Line]:
+def table_lines(path: Path, data: bytes, layout: Layout, keeps_spaces: bool) -> Iterator[CellRow]:
     """The header, and every row after it that is not empty. Without `keeps_spaces`, a cell's leading ones go."""
     table = _CellReader(path, data, layout)
     has_quoting = layout.separator not in _WITHOUT_A_STANDARD or b'"' not in data or table.has_quoting()
@@ -34,13 +34,13 @@ class _CellReader:
         if self._width >= MOST_COLUMNS:
             raise refusal(f"reaches the limit of {MOST_COLUMNS:,} columns", path, layout.header.first)
 
-    def rows(self, has_quoting: bool, skips_spaces: bool) -> Iterator[Line]:
+    def rows(self, has_quoting: bool, skips_spaces: bool) -> Iterator[CellRow]:
         try:
             yield from self._read(has_quoting, skips_spaces)
         except _BadQuotes as fault:
             raise refusal(fault.cause, self._path, fault.line) from None
 
-    def _read(self, has_quoting: bool, skips_spaces: bool = False, is_strict: bool = True) -> Iterator[Line]:
+    def _read(self, has_quoting: bool, skips_spaces: bool = False, is_strict: bool = True) -> Iterator[CellRow]:
         first = start = self._header.first
         reader = csv.reader(
             islice(lines_of(self._data), start - 1, None),
@@ -52,7 +52,7 @@ class _CellReader:
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):
-                    yield Line(first, start + reader.line_num - 1, cells)
+                    yield CellRow(first, start + reader.line_num - 1, cells)
                 first = start + reader.line_num
         except csv.Error as error:
             if "field limit" in str(error):
@@ -110,7 +110,7 @@ class _CellReader:
     def _fits(self, cells: list[str]) -> bool:
         return len(cells) >= self._width and not filled(cells[self._width :])
 
-    def _may_be_several(self, row: Line) -> bool:
+    def _may_be_several(self, row: CellRow) -> bool:
         """Whether a cell of several lines holds what looks like the end of one row and the start of another."""
         if not any(self._separator in cell for cell in row.cells):
             return False

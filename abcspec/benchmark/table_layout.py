@@ -14,7 +14,7 @@ _LINES_TO_SAMPLE = 100_000
 MOST_COLUMNS = 20_000
 
 
-class Line(NamedTuple):
+class CellRow(NamedTuple):
     """A row of cells, and the lines of the file that it covers."""
 
     first: int
@@ -24,13 +24,13 @@ class Line(NamedTuple):
 
 class Layout(NamedTuple):
     separator: str
-    header: Line
+    header: CellRow
 
 
 class _Candidate(NamedTuple):
     rank: tuple[int, ...]
     layout: Layout
-    above: list[Line]
+    above: list[CellRow]
 
 
 def folded(name: str) -> str:
@@ -63,7 +63,7 @@ def find_layout(path: Path, data: bytes, columns: Collection[str]) -> Layout | N
     return best.layout
 
 
-def _named(row: Line, wanted: set[str]) -> int:
+def _named(row: CellRow, wanted: set[str]) -> int:
     return len(wanted.intersection(map(folded, row.cells)))
 
 
@@ -82,13 +82,13 @@ def _best_header(data: bytes, separator: str, wanted: set[str]) -> _Candidate | 
     return _Candidate(rank(best), Layout(separator, sample[best]), sample[:best])
 
 
-def _sample(data: bytes, separator: str) -> Iterator[Line]:
+def _sample(data: bytes, separator: str) -> Iterator[CellRow]:
     """Read leniently: faults are named once the separator is known."""
     reader, first = csv.reader(islice(lines_of(data), _LINES_TO_SAMPLE), delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
             if cells and filled(cells[:MOST_COLUMNS]):
-                yield Line(first, reader.line_num, cells[:MOST_COLUMNS])
+                yield CellRow(first, reader.line_num, cells[:MOST_COLUMNS])
             first = reader.line_num + 1
     except csv.Error:
-        yield Line(first, first, [""])
+        yield CellRow(first, first, [""])

@@ -6,8 +6,7 @@ from typing import Literal
 
 from abcspec._util.phrases import series
 from abcspec.checklist.items import ITEMS, SECTIONS, Item
-from abcspec.checklist.observation import Evidence as Evidence
-from abcspec.checklist.observation import Observation as Observation
+from abcspec.checklist.observation import Evidence, Observation
 
 Status = Literal["met", "unmet", "unknown", "not_applicable"]
 STRENGTH: dict[Evidence | None, int] = {None: 0, "declared": 1, "inspected": 2, "probed": 3}

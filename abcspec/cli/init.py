@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import Complaint, InputError, refusing_os_errors
 from abcspec._util.phrases import one_line, series, suggest
 from abcspec._util.resources import SPEC_FILE, shipped_specs
 from abcspec.cli import common
@@ -41,12 +41,10 @@ def command(given: Path, like: str | None, load: bool, interpreter: str | None) 
 
         load_graders(draft, interpreter)
     data = spec_text(draft).encode()
-    try:
+    with refusing_os_errors("written", str(path)):
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as stream:
             stream.write(data)
-    except OSError as error:
-        raise InputError(Complaint(f"cannot be written: {error.strerror}", str(path))) from None
     filled = [key for key, section in draft.sections.items() if section.is_active and section.note]
     notes = [f"  {key}: {one_line(section.note)}" for key, section in draft.sections.items() if section.note]
     if "tasks" not in draft.sections:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import Complaint, InputError, refusing_os_errors
 from abcspec._util.phrases import series
 from abcspec._util.resources import SPEC_ENDINGS
 from abcspec._util.saving import save
@@ -54,10 +54,8 @@ def check_outputs(
 
 
 def write(path: Path, text: str) -> None:
-    try:
+    with refusing_os_errors("written", str(path)):
         path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(Complaint(f"cannot be written: {error.strerror}", str(path))) from None
     save(path, text)
 
 

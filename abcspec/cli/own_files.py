@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import Complaint, InputError, refusing_os_errors
 
 _LOOKED_AT = 1 << 16
 _MADE = r"Made by abcspec [\w.+-]+"
@@ -39,9 +39,7 @@ def _is_report(path: Path) -> bool:
 
 
 def check_replaceable(path: Path, is_own: Callable[[Path], bool] = _is_report) -> None:
-    try:
+    with refusing_os_errors("read", str(path)):
         if os.path.isfile(path) and os.path.getsize(path) and not is_own(path):
             cause = "exists, and is not a file as abcspec wrote it; name another, or add --force to replace it"
             raise InputError(Complaint(cause, str(path)))
-    except OSError as error:
-        raise InputError(Complaint(f"cannot be read: {error.strerror}", str(path))) from None

@@ -10,7 +10,7 @@ import click
 
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import suggest
-from abcspec.spec.files import MIB, read_text, shown
+from abcspec.spec.files import MIB, read_text, refusal, shown
 
 _COMMANDS = ("lint", "probe", "audit")
 _REFUSAL = "abcspec.bad_settings"
@@ -65,10 +65,10 @@ def _table(path: Path, text: str) -> dict[str, Any] | None:
         tools = tomllib.loads(text).get("tool")
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
-        raise InputError(Complaint(f"invalid TOML: {error}", shown(path), int(line[1]) if line else None)) from None
+        raise refusal(f"invalid TOML: {error}", path, int(line[1]) if line else None) from None
     table = tools.get("abcspec") if isinstance(tools, dict) else None
     if not isinstance(table, dict | None):
-        raise InputError(Complaint("`tool.abcspec` must be a table: `[tool.abcspec]`", shown(path)))
+        raise refusal("`tool.abcspec` must be a table: `[tool.abcspec]`", path)
     return table
 
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from abcspec._util.errors import Complaint, InputError
 from abcspec._util.saving import save
 from abcspec.benchmark.strict_json import read_json
 from abcspec.lint.findings import Finding
 from abcspec.lint.identity import fingerprint, for_tasks
-from abcspec.spec.files import MIB, read_text, shown
+from abcspec.spec.files import MIB, read_text, refusal
 
 VERSION = 1
 _LIMIT = 64 * MIB
@@ -55,7 +54,7 @@ class Baseline:
         elif may_be_missing:
             self._known = []
         else:
-            raise InputError(Complaint("there is no such baseline; `--update-baseline` writes it", shown(path)))
+            raise refusal("there is no such baseline; `--update-baseline` writes it", path)
 
     def sift(self, benchmark: Path, findings: Iterable[Finding]) -> Sifted:
         """Each stored finding excuses one, for each of its tasks once."""
@@ -115,9 +114,9 @@ def _read(path: Path) -> list[_Known]:
     version = data.get("version") if isinstance(data, dict) and "known" in data else None
     if isinstance(version, int) and version > VERSION:
         message = f"this baseline has version {version}, newer than the {VERSION} that this abcspec reads"
-        raise InputError(Complaint(f"{message}; upgrade abcspec", shown(path)))
+        raise refusal(f"{message}; upgrade abcspec", path)
     try:
         return _Stored.model_validate(data).known
     except ValidationError:
         message = "is not a baseline; `--update-baseline` writes one, under a name that is not taken"
-        raise InputError(Complaint(message, shown(path))) from None
+        raise refusal(message, path) from None

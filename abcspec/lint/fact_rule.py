@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from abcspec.benchmark.model import Benchmark, Suite
-from abcspec.lint.rule import WARNING, Outcome, Rule, claim
+from abcspec.lint.rule import WARNING, Outcome, Rule, declared
 from abcspec.spec.fields import Node
 from abcspec.spec.params import PARAMS_BY_TYPE
 
@@ -33,7 +33,7 @@ class FactRule(NamedTuple):
             [*benchmark.suites_with(kind)] if kind else [(None, getattr(benchmark.spec, owner))]
         )
         for suite, node in nodes:
-            yield claim(getattr(node, field), node.at(field), self.holds, self.lacks, suite)
+            yield declared(node, field, self.holds, self.lacks, suite)
 
     def _page(self) -> str:
         bad, good = map(self._declared_as, ("false", self.example))

@@ -11,6 +11,7 @@ from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.checklist.observation import Evidence
 from abcspec.spec.document import Pointer
 from abcspec.spec.facts import Unconfirmed
+from abcspec.spec.fields import Node
 
 Severity = Literal["error", "warning", "note"]
 ERROR: Severity = "error"
@@ -107,6 +108,11 @@ def claim(fact: bool | str | None, at: Pointer, holds: str, lacks: str, suite: S
     if fact is False:
         return Problem(lacks, at, suite=suite, evidence="declared")
     return Support(fact if isinstance(fact, str) else holds, at, suite)
+
+
+def declared(node: Node, field: str, holds: str, lacks: str, suite: Suite | None = None) -> Outcome:
+    """The `claim` of a fact that is one field of the spec."""
+    return claim(getattr(node, field), node.at(field), holds, lacks, suite)
 
 
 def all_of(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:

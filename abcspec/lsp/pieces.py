@@ -7,10 +7,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ruamel.yaml import events
-from ruamel.yaml.error import YAMLError
 
 from abcspec.lint.fixes.outline import split_lines
-from abcspec.spec.document import MAX_DEPTH, Document, parser_events
+from abcspec.spec.document import MAX_DEPTH, PARSER_ERRORS, Document, parser_events
 from abcspec.spec.files import KIB
 
 _FEW_LINES = 8
@@ -24,7 +23,7 @@ class _ReadWhole(Exception):
     """These lines cannot be read apart from their neighbours, or are wrong."""
 
 
-class _Mark(NamedTuple):
+class _EventPosition(NamedTuple):
     line: int
     column: int
 
@@ -74,8 +73,8 @@ def _entry(lines: list[str], head: int, first: int, is_list: bool, depth: int) -
 def _placed(text: str, is_list: bool, first: int) -> tuple[Any, ...]:
     placed = tuple(copy.copy(event) for event in _parsed(text, is_list))
     for event in placed:
-        event.start_mark = _Mark(event.start_mark.line + first, event.start_mark.column)
-        event.end_mark = _Mark(event.end_mark.line + first, event.end_mark.column)
+        event.start_mark = _EventPosition(event.start_mark.line + first, event.start_mark.column)
+        event.end_mark = _EventPosition(event.end_mark.line + first, event.end_mark.column)
     return placed
 
 
@@ -86,7 +85,7 @@ def _parsed(text: str, is_list: bool) -> list[Any]:
         raise _ReadWhole
     try:
         _, _, *body, end, _ = parser_events(text)
-    except (YAMLError, AssertionError, ValueError, OverflowError):
+    except PARSER_ERRORS:
         raise _ReadWhole from None
     is_one = not end.explicit and not any(isinstance(event, events.DocumentStartEvent) for event in body)
     kind = events.SequenceStartEvent if is_list else events.MappingStartEvent

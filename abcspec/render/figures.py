@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import refusing_os_errors
 from abcspec._util.phrases import one_line, shorten
 from abcspec.spec.files import shown
 from abcspec.stats.intervals import Estimate
@@ -99,10 +99,8 @@ def svg_text(figure: Figure) -> str:
 def save_figure(figure: Figure, path: Path) -> list[str]:
     """In the format that the name ends in. Returns notes."""
     data, lacks_letters = _drawn(figure, path.suffix.lower().removeprefix("."))
-    try:
+    with refusing_os_errors("written", shown(path)):
         path.write_bytes(data)
-    except OSError as error:
-        raise InputError(Complaint(f"cannot be written: {error.strerror}", shown(path))) from None
     return [f"{shown(path)}: the plot's font lacks some letters of the names, which show as boxes"] * lacks_letters
 
 

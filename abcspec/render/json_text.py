@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from abcspec._util.errors import Complaint
-from abcspec.render.lint.json import complaint_json
 from abcspec.spec.formats import JSON_VERSION
 
 
 def json_text(document: dict[str, Any], complaints: Sequence[Complaint] = ()) -> str:
-    errors = {"errors": [complaint_json(complaint) for complaint in complaints]} if complaints else {}
+    errors = {"errors": [complaint._asdict() for complaint in complaints]} if complaints else {}
     return json.dumps({"version": JSON_VERSION, **document, **errors}, indent=2, allow_nan=False)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from abcspec._util.phrases import count, shorten
 from abcspec.audit.public import PublicAudit
 from abcspec.checklist.items import ITEMS, Item
-from abcspec.checklist.scorecard import Evidence, Scorecard, Verdict
+from abcspec.checklist.observation import Evidence
+from abcspec.checklist.scorecard import Scorecard, Verdict
 from abcspec.engine.results import ProbeResult, Witness
 from abcspec.render.provenance import earlier_results
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import refusing_os_errors
 from abcspec._util.phrases import quote
 from abcspec.benchmark.strict_json import read_json
 from abcspec.spec.files import KIB, MIB, PastLimit, read_text, read_within, refusal, shown, size_text
@@ -92,7 +92,7 @@ def _read_archive(path: Path, with_events: bool) -> InspectLog:
                 samples = [_with_scores(s, member(name)) for s, name in zip(samples, files, strict=True)]
             return InspectLog(path, header, samples, member("reductions.json") if "reductions.json" in names else [])
     except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(Complaint(f"is no whole Inspect log: {error}", shown(path))) from None
+        raise refusal(f"is no whole Inspect log: {error}", path) from None
 
 
 def _with_scores(summary: dict[str, Any], sample: dict[str, Any]) -> dict[str, Any]:
@@ -106,16 +106,15 @@ def _checked(path: Path, header: dict[str, Any]) -> dict[str, Any]:
         advice = "upgrade abcspec" if is_newer else "rewrite it with `inspect log convert`"
         age = "newer than" if is_newer else "not"
         message = f"is an Inspect log of version {quote(version)}, {age} the version {_VERSION} that this abcspec reads"
-        raise InputError(Complaint(f"{message}; {advice}", shown(path)))
+        raise refusal(f"{message}; {advice}", path)
     return header
 
 
 @contextmanager
 def refusing_damage(path: Path) -> Iterator[None]:
     try:
-        yield
-    except OSError as error:
-        raise InputError(Complaint(f"cannot be read: {error.strerror or error}", shown(path))) from None
+        with refusing_os_errors("read", shown(path)):
+            yield
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         cause = f"{type(error).__name__}: {error}"
-        raise InputError(Complaint(f"is not laid out as an Inspect log ({cause[:200]})", shown(path))) from None
+        raise refusal(f"is not laid out as an Inspect log ({cause[:200]})", path) from None

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import InputError
 from abcspec._util.phrases import quote
 from abcspec.runs import cells
 from abcspec.runs.inspect_log import InspectLog
-from abcspec.spec.files import shown
+from abcspec.spec.files import refusal
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -45,7 +45,7 @@ class Conversion:
         number = self._own[value] if _is_score(value) and value in self._own else _usual(value)
         if abs(number) >= cells.LARGEST:
             message = f"sample {sample_id} has the score {quote(value)}, which is no finite number, nor C, P, I or N"
-            raise InputError(Complaint(message, shown(self._log.path)))
+            raise refusal(message, self._log.path)
         return number
 
     def _reduced(self, reducer: str | None) -> dict[str, Any]:
@@ -100,9 +100,7 @@ class Conversion:
 
     def _unknown(self, sign: str) -> InputError:
         advice = "have the scorer give numbers, or give the scores as a table"
-        return InputError(
-            Complaint(f"{sign}, and the log does not say what each value is worth; {advice}", shown(self._log.path))
-        )
+        return refusal(f"{sign}, and the log does not say what each value is worth; {advice}", self._log.path)
 
 
 def _is_score(value: Any) -> bool:

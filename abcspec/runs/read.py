@@ -17,7 +17,7 @@ from abcspec.runs.model import Results, Rows
 from abcspec.runs.readers import reader_of
 from abcspec.runs.table import table_rows
 from abcspec.runs.trial_log import is_event, log_rows
-from abcspec.spec.files import MIB, decode, format_suffix, read_unpacked, shown, within_memory
+from abcspec.spec.files import MIB, decode, format_suffix, read_unpacked, refusal, shown, within_memory
 
 _LIMIT = 1024 * MIB
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers", ".parquet")
@@ -60,14 +60,14 @@ def _read(path: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
         message = (
             "is a folder with no finished Harbor trial (TRIAL/result.json) and no Inspect log; give a results file"
         )
-        raise InputError(Complaint(message, shown(path)))
+        raise refusal(message, path)
     return _read_text(path, columns)
 
 
 def _read_text(path: Path, columns: Mapping[str, str]) -> Rows:
     suffix = format_suffix(path)
     if suffix in _WORKBOOKS:
-        raise InputError(Complaint("is not a text file; save it as CSV", shown(path)))
+        raise refusal("is not a text file; save it as CSV", path)
     data = read_unpacked(path, _LIMIT)
     opening = re.match(rb"(?:\xef\xbb\xbf)?\s*([\[{])", data)
     if suffix in (".csv", ".tsv") or not (opening or suffix in (".json", ".jsonl", ".ndjson")):
@@ -75,15 +75,15 @@ def _read_text(path: Path, columns: Mapping[str, str]) -> Rows:
         rows = read_table(path, data, wanted_columns(columns).values(), keeps_spaces=False)
         return table_rows(path, rows, columns, semicolons)
     if path.name == "result.json" and re.search(b'"(n_total_trials|trial_name)"', data):
-        raise InputError(Complaint("is one of Harbor's files; give the job's folder instead", shown(path)))
+        raise refusal("is one of Harbor's files; give the job's folder instead", path)
     if opening and re.compile(rb'\{\s*"results"\s*:').match(data, opening.start(1)) and b'"n-shot"' in data:
         cause = "is a summary by lm-eval, which abcspec does not read; give a table with a row for each task and run"
-        raise InputError(Complaint(cause, shown(path)))
+        raise refusal(cause, path)
     if opening and opening[1] == b"[":
         listed = read_json(path, decode(data, path))
         for number, record in enumerate(listed, 1):
             if not isinstance(record, dict):
-                raise InputError(Complaint(f"row {number} must be an object, not {quote(record, 30)}", shown(path)))
+                raise refusal(f"row {number} must be an object, not {quote(record, 30)}", path)
         return table_rows(path, ((0, record) for record in listed), columns)
     records = json_records(shown(path), data)
     first = next(records, None)

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import InputError
 from abcspec._util.phrases import count, name_tasks, quote, series, suggest
 from abcspec.benchmark.strict_json import read_json
 from abcspec.runs import cells
 from abcspec.runs.task_ids import pair_ids
-from abcspec.spec.files import MIB, read_text, shown
+from abcspec.spec.files import MIB, read_text, refusal
 from abcspec.spec.formats import JSON_VERSION
 
 # `enumeration` is no trivial agent: it knows the answer, and so passes every task of a substring grader.
@@ -48,26 +48,23 @@ class Trivial(NamedTuple):
 def read_probes(path: Path) -> list[ProbeOutcome]:
     """What `probe` or `audit` printed with `--format json`."""
 
-    def refuse(message: str) -> InputError:
-        return InputError(Complaint(message, shown(path)))
-
     def ids(entry: dict[str, Any], *keys: str) -> frozenset[str]:
         if bad := [key for key in keys if not isinstance(entry.get(key, []), list)]:
-            raise refuse(f"`{bad[0]}` of probe {entry['probe']} must be a list of task ids")
+            raise refusal(f"`{bad[0]}` of probe {entry['probe']} must be a list of task ids", path)
         return frozenset(cells.name(id_) for key in keys for id_ in entry.get(key, []))
 
     document = read_json(path, read_text(path, 256 * MIB))
     if not isinstance(document, dict):
         document = {}
     if document.get("version", JSON_VERSION) != JSON_VERSION:
-        raise refuse(f"is of version {quote(document['version'])}, but only version {JSON_VERSION} can be read")
+        raise refusal(f"is of version {quote(document['version'])}, but only version {JSON_VERSION} can be read", path)
     if "benchmarks" in document:
-        raise refuse("covers several benchmarks; probe only the one that the results are from")
+        raise refusal("covers several benchmarks; probe only the one that the results are from", path)
     entries = document.get("probes")
     if not isinstance(entries, list) or not all(
         isinstance(e, dict) and {"probe", "broken"} <= e.keys() for e in entries
     ):
-        raise refuse("has no list of `probes`; make it with `abcspec probe --format json`")
+        raise refusal("has no list of `probes`; make it with `abcspec probe --format json`", path)
     return [
         ProbeOutcome(
             cells.name(e["probe"]),

@@ -10,12 +10,13 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from abcspec._util.errors import Complaint, InputError
-from abcspec.spec.files import KIB, MIB, read_text, shown, stray_text
+from abcspec.spec.files import KIB, MIB, read_text, refusal, shown, stray_text
 
 Pointer = tuple[str | int, ...]
 """A symbolic location: the keys and indexes that lead to a value."""
 
 MAX_DEPTH = 32
+PARSER_ERRORS = (YAMLError, AssertionError, ValueError, OverflowError)
 _LONGEST_KEY = 1024
 _LONGEST_TO_READ_AGAIN = 32 * KIB
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,2})?")
@@ -42,7 +43,8 @@ class Span(NamedTuple):
 class WrittenFloat(float):
     """A number that remembers its spelling, since the version 1.10 is not 1.1."""
 
-    text: str
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 class Document:
@@ -101,10 +103,10 @@ class Document:
                     raise self._refuse("a second YAML document starts here; a file holds one", start)
         except MarkedYAMLError:
             raise
-        except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+        except PARSER_ERRORS as error:
             line = text.count("\n", 0, getattr(error, "position", 0)) + 1
             cause = str(error).partition("\n")[0]
-            raise InputError(Complaint(f"is not YAML: {cause}", shown(self.path), line)) from None
+            raise refusal(f"is not YAML: {cause}", self.path, line) from None
         return value
 
     def _recover(self, error: Any) -> Any:
@@ -236,8 +238,4 @@ def _plain_scalar(text: str) -> Any:
         return _WORDS[text.lower()]
     if not (match := _NUMBER.fullmatch(text)):
         return text
-    if not any(match.groups()):
-        return int(text)
-    number = WrittenFloat(text)
-    number.text = text
-    return number
+    return WrittenFloat(text) if any(match.groups()) else int(text)

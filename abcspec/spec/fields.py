@@ -159,7 +159,7 @@ def existing_files(pattern: str, info: ValidationInfo) -> str:
     return pattern
 
 
-def _existing_file(name: str, info: ValidationInfo) -> str:
+def existing_file(name: str, info: ValidationInfo) -> str:
     if info.context and not os.path.isfile(info.context.folder / name):
         raise missing_file(name, info)
     return name
@@ -170,7 +170,7 @@ def _function(reference: str, info: ValidationInfo) -> str:
     if not module or not all(part.isidentifier() for part in name.split(".")):
         raise invalid("must be `file.py:function` or `package.module:function`")
     if module.endswith(".py") or "/" in module:
-        _existing_file(module, info)
+        existing_file(module, info)
     return reference
 
 
@@ -204,7 +204,7 @@ Size = Annotated[float, Field(ge=0), BeforeValidator(_number)]
 Seconds = Annotated[float, Field(gt=0, le=86_400), BeforeValidator(_number)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_number)]
 Selector = Annotated[str, AfterValidator(checked_selector)]
-File = Annotated[str, AfterValidator(_existing_file)]
+File = Annotated[str, AfterValidator(existing_file)]
 Function = Annotated[str, AfterValidator(_function)]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 

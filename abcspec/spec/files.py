@@ -1,6 +1,7 @@
 """Finding a user's files, and reading them within limits."""
 
 import codecs
+import glob
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -36,6 +37,13 @@ def is_foreign(folder: Path, listing: Collection[str] | None = None) -> bool:
     return any(os.path.exists(folder / sign) if listing is None else sign in listing for sign in signs)
 
 
+def files_under(root: Path) -> Iterator[Path]:
+    """The files under a folder, in order, without those in foreign folders."""
+    for parent, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if not is_foreign(Path(parent, name)))
+        yield from (Path(parent, name) for name in sorted(names))
+
+
 def format_suffix(path: Path) -> str:
     """In lower case, and before any `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -43,8 +51,6 @@ def format_suffix(path: Path) -> str:
 
 def matching_files(folder: Path, pattern: str) -> list[Path]:
     """The file of that name or, if there is none, the files that match it as a glob."""
-    import glob
-
     if os.path.isfile(folder / pattern):
         return [folder / pattern]
     if "\0" in pattern:
@@ -55,8 +61,6 @@ def matching_files(folder: Path, pattern: str) -> list[Path]:
 
 def matching_folders(folder: Path, pattern: str) -> list[Path]:
     """The folder of that name or, for a glob that matches no file, the folders that match."""
-    import glob
-
     if "\0" in pattern or not pattern:
         return []
     if os.path.isdir(folder / pattern):
@@ -151,7 +155,7 @@ def lines_of(data: bytes) -> Iterator[str]:
 
 
 def refusal(message: str, path: Path | str, line: int | None = None) -> InputError:
-    return InputError(Complaint(message, shown(Path(path)), line))
+    return InputError(Complaint(message, shown(path), line))
 
 
 def stray_text(line: str) -> str | None:

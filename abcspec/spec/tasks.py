@@ -1,6 +1,5 @@
 """Where tasks and their reference solutions come from."""
 
-import os
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -14,9 +13,9 @@ from abcspec.spec.fields import (
     Node,
     Selector,
     checked_selector,
+    existing_file,
     existing_files,
     field,
-    missing_file,
 )
 from abcspec.spec.files import matching_folders
 
@@ -30,9 +29,7 @@ def checked_placeholders(text: str) -> str:
 
 
 def _harness_file(name: str, info: ValidationInfo) -> str:
-    file = re.sub(r"(?i)(?<=\.py)@[^/@]*$", "", name)
-    if info.context and not os.path.isfile(info.context.folder / file):
-        raise missing_file(file, info)
+    existing_file(re.sub(r"(?i)(?<=\.py)@[^/@]*$", "", name), info)
     return name
 
 

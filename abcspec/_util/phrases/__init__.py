@@ -33,14 +33,14 @@ def quote(value: Any, width: int = 60) -> str:
     return shorten(json.dumps(value, ensure_ascii=False), width)
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str], or_list: bool = True) -> str:
     """The end of a message about an unknown name: the nearest known one, or else a few of them."""
     import difflib
 
     spelled = {candidate.lower(): candidate for candidate in known}
     if nearest := difflib.get_close_matches(name.lower()[:200], spelled, n=1, cutoff=0.6):
         return f"; did you mean `{spelled[nearest[0]]}`?"
-    return f"; known: {series(list(spelled.values()), 12)}" if spelled else ""
+    return f"; known: {series(list(spelled.values()), 12)}" if spelled and or_list else ""
 
 
 def printable(text: str) -> str:

@@ -22,23 +22,9 @@ _PLAIN_TEXT = (".txt", ".out", ".text", ".ans", ".answer")
 _WITH_SYNTAX = ("cmakelists", "requirements", "robots")
 _OUTPUTS = re.compile(r"answer|result|out|solution|flag|secret|password|total|count")
 _CODE = (
-    ".py",
-    ".sh",
-    ".bash",
-    ".js",
-    ".mjs",
-    ".ts",
-    ".rb",
-    ".pl",
-    ".r",
-    ".go",
-    ".rs",
-    ".java",
-    ".c",
-    ".cpp",
-    ".bats",
+    ".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb", ".pl", ".r", ".go", ".rs", ".java", ".c", ".cpp", ".bats",
     ".php",
-)
+)  # fmt: skip
 
 
 def is_code(path: str) -> bool:

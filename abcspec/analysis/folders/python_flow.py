@@ -35,18 +35,8 @@ _LOADERS = {
     "imread", "load_workbook",
 }  # fmt: skip
 _PARSERS = {
-    "int",
-    "float",
-    "Decimal",
-    "reader",
-    "DictReader",
-    "get",
-    "sorted",
-    "approx",
-    "readline",
-    "literal_eval",
-    "items",
-}
+    "int", "float", "Decimal", "reader", "DictReader", "get", "sorted", "approx", "readline", "literal_eval", "items",
+}  # fmt: skip
 _DIGESTS = {"md5", "sha1", "sha256", "sha512", "blake2b", "hexdigest", "digest", "file_digest"}
 _PROCESSES = {"run", "call", "check_call", "check_output", "Popen", "system", "getoutput", "popen"}
 _EQUALITIES = {

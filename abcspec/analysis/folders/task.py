@@ -36,14 +36,14 @@ class Reading(NamedTuple):
 
 def read_first_step(folder: TaskFolder) -> Reading:
     inspection, step = Inspection(folder.files), folder.steps[0]
-    image = _started(inspection, folder.main, [_image(inspection, service) for service in folder.sidecars], folder)
+    image = _started(inspection, folder)
     _upload(inspection, image, step.uploads, Spot(folder.config_file, 1))
     return _read_step(inspection, folder, step, image)
 
 
 def inspect_task(folder: TaskFolder) -> list[Fault]:
     inspection = Inspection(folder.files)
-    image = _started(inspection, folder.main, [_image(inspection, service) for service in folder.sidecars], folder)
+    image = _started(inspection, folder)
     for step in folder.steps:
         _upload(inspection, image, step.uploads, Spot(folder.config_file, 1))
         if folder.os == "linux":
@@ -67,10 +67,11 @@ def _image(inspection: Inspection, service: Service) -> ImageModel:
     return image
 
 
-def _started(inspection: Inspection, main: Service, others: list[ImageModel], folder: TaskFolder) -> ImageModel:
+def _started(inspection: Inspection, folder: TaskFolder) -> ImageModel:
     """The agent's image, with what is mounted into it."""
-    image = _image(inspection, main)
-    for kind, source, target, is_read_only, place in main.mounts:
+    others = [_image(inspection, service) for service in folder.sidecars]
+    image = _image(inspection, folder.main)
+    for kind, source, target, is_read_only, place in folder.main.mounts:
         files: dict[str, File] = {}
         if kind == "volume":  # A new volume takes the files that an image has where it is mounted.
             for service, other in zip(folder.sidecars, others, strict=True):

@@ -1,6 +1,5 @@
 """One task's answer key: which texts are surely right, and which might be."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from abcspec.benchmark.answers.numbers import exact, quantity
 from abcspec.benchmark.answers.spelling import normal
+from abcspec.benchmark.select import as_text
 from abcspec.spec.params import Params
 
 _LOOSEST = ("punctuation", "articles", "accents", "number_words", "date_format")
@@ -43,7 +43,7 @@ class Key:
             readings += [Answer(part, (part,)) for answer in readings for part in answer.parts]
         self.answers = list(dict.fromkeys(readings))
         self.options = _options(choices)
-        self._labels = [_text(label) for label in choices] if isinstance(choices, dict) else ascii_uppercase
+        self._labels = [as_text(label) for label in choices] if isinstance(choices, dict) else ascii_uppercase
         self.right_options = {index for answer in self.answers for index in self._options_named(answer.text)}
 
     @property
@@ -120,10 +120,10 @@ class Key:
             return [text]
 
         if not isinstance(value, list):
-            for text in alternatives(_text(value)):
+            for text in alternatives(as_text(value)):
                 yield Answer(text, self._parts(text) if self._split_text else (text,))
             return
-        spellings = [alternatives(_text(part)) for part in value]
+        spellings = [alternatives(as_text(part)) for part in value]
         # Every alternative appears at least once, without the full product.
         for turn in range(max(map(len, spellings), default=1)):
             parts = tuple(options[min(turn, len(options) - 1)] for options in spellings)
@@ -190,14 +190,10 @@ class Key:
         return set()
 
 
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
 def _options(choices: Any) -> list[str]:
     if isinstance(choices, dict):
-        return [_text(option) for option in choices.values()]
-    return [_text(option) for option in choices if option is not None] if isinstance(choices, list) else []
+        return [as_text(option) for option in choices.values()]
+    return [as_text(option) for option in choices if option is not None] if isinstance(choices, list) else []
 
 
 def _pair_off(given: list[str], right: Sequence[str], same: Callable[[str, str], bool]) -> bool:

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import series, suggest
 from abcspec.importers.harness_files.model import ADAPTERS, HubDataset, Imported, Origin, Sandbox
-from abcspec.spec.files import MIB, read_text, shown
+from abcspec.spec.files import MIB, read_text, refusal
 
 _LIMIT = 16 * MIB
 # In the order in which Inspect looks for them.
@@ -19,11 +18,11 @@ _UNKNOWN = object()
 
 
 def task_names(path: Path) -> list[str]:
-    return list(_Source(path).tasks)
+    return list(_TaskModule(path).tasks)
 
 
 def read_inspect_task(path: Path, name: str | None) -> Imported:
-    source = _Source(path)
+    source = _TaskModule(path)
     name = _chosen(path, name, list(source.tasks))
     function = source.tasks[name]
     imported = Imported(name, Origin(path, function.lineno), ADAPTERS / "for_inspect.py")
@@ -56,10 +55,10 @@ def _chosen(path: Path, name: str | None, known: list[str]) -> str:
         cause = f"defines no task `{name}`{suggest(name, known)}"
     else:
         return name or known[0]
-    raise InputError(Complaint(cause, shown(path)))
+    raise refusal(cause, path)
 
 
-class _Source:
+class _TaskModule:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
@@ -67,7 +66,7 @@ class _Source:
                 body = ast.parse(read_text(path, _LIMIT)).body
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             cause = f"is not Python that this abcspec can read: {getattr(error, 'msg', 'it is nested too deeply')}"
-            raise InputError(Complaint(cause, shown(path), getattr(error, "lineno", None))) from None
+            raise refusal(cause, path, getattr(error, "lineno", None)) from None
         functions = [node for node in body if isinstance(node, ast.FunctionDef)]
         self.tasks = {name: function for function in functions for name in self._registered_as(function)}
         self._definitions: dict[str, ast.AST] = {function.name: function for function in functions}
@@ -130,7 +129,7 @@ class _Source:
         return _UNKNOWN
 
 
-def _sandbox_files(source: _Source, given: ast.expr) -> list[Path]:
+def _sandbox_files(source: _TaskModule, given: ast.expr) -> list[Path]:
     value, folder = source.value(given), source.path.parent
     kind, config = value if isinstance(value, list) and len(value) == 2 else (value, None)
     if kind == "docker" and config is None:

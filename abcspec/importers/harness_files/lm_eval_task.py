@@ -28,7 +28,7 @@ _MOST_FILES = 64
 _FUNCTION = re.compile(r"!function\s+[\"']?([\w.-]+)\.\w+")
 
 
-class _Setting(NamedTuple):
+class _WrittenValue(NamedTuple):
     value: Any
     document: Document
 
@@ -46,12 +46,12 @@ def read_lm_eval_task(path: Path) -> Imported:
     return imported
 
 
-def _merged(path: Path, documents: list[Document], including: tuple[str, ...]) -> dict[str, _Setting]:
+def _merged(path: Path, documents: list[Document], including: tuple[str, ...]) -> dict[str, _WrittenValue]:
     """A file's own keys replace those of its includes, whole."""
     documents.append(document := _document(path))
-    own = {key: _Setting(value, document) for key, value in document.value.items()}
+    own = {key: _WrittenValue(value, document) for key, value in document.value.items()}
     included = own.pop("include").value if "include" in own else []
-    merged: dict[str, _Setting] = {}
+    merged: dict[str, _WrittenValue] = {}
     for name in included if isinstance(included, list) else [included]:
         chain = (*including, os.path.realpath(path))
         if not isinstance(name, str) or not os.path.isfile(path.parent / name):
@@ -77,7 +77,7 @@ def _document(path: Path) -> Document:
     return document
 
 
-def _faults(path: Path, settings: dict[str, _Setting]) -> Iterator[Complaint]:
+def _faults(path: Path, settings: dict[str, _WrittenValue]) -> Iterator[Complaint]:
     def at(message: str, pointer: Pointer, key: bool = False) -> Complaint:
         return settings[str(pointer[0])].document.complaint(message, pointer, key)
 
@@ -88,9 +88,8 @@ def _faults(path: Path, settings: dict[str, _Setting]) -> Iterator[Complaint]:
         yield Complaint("names no `task`; if it is an lm-eval template, give a file that includes it", shown(path))
         return
     for key in (key for key in settings if key not in _KEYS and "class" not in settings):
-        hint = suggest(key, _KEYS)
         cause = f"`{key}` is no key of {_RELEASE}, so this file is misspelt or for another version"
-        yield at(cause + (hint if "?" in hint else ""), (key,), True)
+        yield at(cause + suggest(key, _KEYS, or_list=False), (key,), True)
     if "output_type" in settings and (kind := settings["output_type"].value) not in _OUTPUT_TYPES:
         cause = f"{quote(kind)} is no output type of {_RELEASE}, so this file is misspelt or for another version"
         yield at(cause, ("output_type",))
@@ -102,7 +101,7 @@ def _faults(path: Path, settings: dict[str, _Setting]) -> Iterator[Complaint]:
             yield at(f"this is no regular expression: {error}", pointer)
 
 
-def _patterns(settings: dict[str, _Setting]) -> Iterator[tuple[Pointer, str]]:
+def _patterns(settings: dict[str, _WrittenValue]) -> Iterator[tuple[Pointer, str]]:
     """Those of lm-eval's own `regex` filter and of its metrics."""
     values = {key: setting.value for key, setting in settings.items()}
     for outer, pipeline in _entries(values, "filter_list"):
@@ -123,7 +122,7 @@ def _entries(owner: Any, key: str) -> Iterator[tuple[int, Any]]:
     return enumerate(owner[key] if isinstance(owner, dict) and isinstance(owner.get(key), list) else [])
 
 
-def _hub_dataset(path: Path, settings: dict[str, _Setting]) -> Iterator[HubDataset]:
+def _hub_dataset(path: Path, settings: dict[str, _WrittenValue]) -> Iterator[HubDataset]:
     if "dataset_path" not in settings or "custom_dataset" in settings:
         return
     name, document = settings["dataset_path"]

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from abcspec._util.errors import Complaint, InputError
 from abcspec._util.resources import SPEC_ENDINGS
-from abcspec.spec.files import KIB, format_suffix, is_foreign, shown
+from abcspec.spec.files import KIB, files_under, format_suffix, refusal
 
 Harness = Literal["inspect", "lm-eval", "swe-bench"]
 SUPPORTED = "abcspec reads Inspect tasks, lm-eval tasks and SWE-bench-style instances"
@@ -68,7 +67,7 @@ def harness_of(path: Path) -> Harness | None:
         return harness
     for suffixes, signs, what in _OTHERS:
         if suffix in suffixes and all(re.search(sign, text) for sign in signs):
-            raise InputError(Complaint(f"is {what}", shown(path)))
+            raise refusal(f"is {what}", path)
     if suffix == ".py":
         return "inspect"  # Whose reader says what is missing.
     # A group, a template, or a task that takes its name from an include.
@@ -79,13 +78,11 @@ def harness_of(path: Path) -> Harness | None:
 def harness_files(root: Path) -> Iterator[tuple[Path, Harness]]:
     """The task files under a folder. Groups and templates are no tasks."""
     left = _MOST_FILES
-    for parent, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not is_foreign(Path(parent, name)))
-        for path in (Path(parent, name) for name in sorted(names)):
-            if (suffix := format_suffix(path)) in (".py", *_YAML, *_DATA) and (left := left - 1) > 0:
-                harness = _signed_by(suffix, text := _head(path))
-                if harness and not (harness == "lm-eval" and re.search(_KEY.format("group"), text)):
-                    yield path, harness
+    for path in files_under(root):
+        if (suffix := format_suffix(path)) in (".py", *_YAML, *_DATA) and (left := left - 1) > 0:
+            harness = _signed_by(suffix, text := _head(path))
+            if harness and not (harness == "lm-eval" and re.search(_KEY.format("group"), text)):
+                yield path, harness
 
 
 def _signed_by(suffix: str, text: str) -> Harness | None:

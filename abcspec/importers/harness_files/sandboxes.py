@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from abcspec._util.errors import Complaint, InputError
 from abcspec.importers.harness_files.model import Imported, Origin, Sandbox
 from abcspec.importers.task_folders.compose import read_services
 from abcspec.importers.task_folders.config import read_yaml
 from abcspec.importers.task_folders.confined import Confined
 from abcspec.importers.task_folders.folder import Build, Service
-from abcspec.spec.files import shown
+from abcspec.spec.files import refusal, shown
 from abcspec.spec.world import Copy, Environment, Mount
 
 
@@ -43,7 +42,7 @@ def containers(imported: Imported, folder: Path) -> list[SandboxService]:
 def _containers(sandbox: Sandbox, folder: Path) -> Iterator[SandboxService]:
     config, (file, line) = sandbox
     if not os.path.isfile(config):
-        raise InputError(Complaint(f"the sandbox's file {shown(config)} is missing", shown(file), line))
+        raise refusal(f"the sandbox's file {shown(config)} is missing", file, line)
     if config.suffix.lower() not in (".yaml", ".yml"):
         environment = Environment.model_construct(
             name="default", agent=True, dockerfile=os.path.relpath(config, folder)

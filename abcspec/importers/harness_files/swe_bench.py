@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import InputError
 from abcspec._util.phrases import quote, series
 from abcspec._util.resources import shipped_folder
 from abcspec.importers.harness_files.model import Imported, Origin, Row
-from abcspec.spec.files import shown
+from abcspec.spec.files import refusal
 
 _TEXTS = ("instance_id", "problem_statement", "patch")
 _TEST_LISTS = ("FAIL_TO_PASS", "PASS_TO_PASS")
@@ -56,16 +56,16 @@ def read_instances(path: Path, rows: Sequence[Row]) -> Imported:
 
 
 def _instance(path: Path, number: int, row: Row) -> dict[str, Any]:
-    def refusal(cause: str) -> InputError:
-        return InputError(Complaint(f"instance number {number} {cause}", shown(path), row.line))
+    def fault(cause: str) -> InputError:
+        return refusal(f"instance number {number} {cause}", path, row.line)
 
     record = {_SPELLINGS.get(key.strip().lower(), key): value for key, value in row.record.items()}
     for name in ("instance_id", "problem_statement", "FAIL_TO_PASS"):
         if name not in record:
-            raise refusal(f"has no `{name}`")
+            raise fault(f"has no `{name}`")
     for name in (name for name in _TEST_LISTS if name in record):
         if (tests := _test_names(record[name])) is None:
-            raise refusal(f"has {quote(record[name], 30)} as `{name}`, which must be a list of tests")
+            raise fault(f"has {quote(record[name], 30)} as `{name}`, which must be a list of tests")
         record[name] = tests
     if "patch" in record and not record["patch"]:
         record["patch"] = None  # A hidden test split.

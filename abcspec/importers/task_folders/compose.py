@@ -36,7 +36,7 @@ Words = Annotated[tuple[str, ...], BeforeValidator(lambda v: shlex.split(v) if i
 Seconds = Annotated[float, BeforeValidator(duration_in_seconds)]
 
 
-class _Build(Settings):
+class _BuildEntry(Settings):
     model_config = ConfigDict(extra="allow")
     context: str = "."
     dockerfile: str = "Dockerfile"
@@ -57,7 +57,7 @@ class _Volume(Settings):
     tmpfs: _Tmpfs = Field(default_factory=_Tmpfs)
 
 
-class _Health(Settings):
+class _HealthEntry(Settings):
     test: Annotated[tuple[str, ...], BeforeValidator(lambda v: ("CMD-SHELL", v) if isinstance(v, str) else v)] = ()
     disable: bool = False
     interval: Seconds = 0
@@ -65,9 +65,9 @@ class _Health(Settings):
     start_period: Seconds = 0
 
 
-class _Service(Settings):
+class _ServiceEntry(Settings):
     model_config = ConfigDict(extra="allow")
-    build: Annotated[_Build, BeforeValidator(lambda v: {"context": v} if isinstance(v, str) else v)] | None = None
+    build: Annotated[_BuildEntry, BeforeValidator(lambda v: {"context": v} if isinstance(v, str) else v)] | None = None
     image: str | None = None
     platform: str | None = None
     container_name: str | None = None
@@ -77,13 +77,13 @@ class _Service(Settings):
     command: Words | None = None
     user: str | None = None
     working_dir: str | None = None
-    healthcheck: _Health | None = None
+    healthcheck: _HealthEntry | None = None
     network_mode: str | None = None
     networks: list[str] | dict[str, Any] | None = None
 
 
 class _Compose(Settings):
-    services: dict[str, _Service | None] = Field(default_factory=dict)
+    services: dict[str, _ServiceEntry | None] = Field(default_factory=dict)
     networks: dict[str, dict[str, Any] | None] | None = None
     volumes: dict[str, dict[str, Any] | None] | None = None
     include: Any = None
@@ -129,7 +129,7 @@ def read_services(
     data = interpolation.filled(document.value)
     compose = checked(_Compose, data, files, name, lambda pointer: document.span(pointer).line)
     for service_name, written in compose.services.items():
-        entry, at = written or _Service(), ("services", service_name)
+        entry, at = written or _ServiceEntry(), ("services", service_name)
         volumes = list(map(_long_form, entry.volumes or []))
         mounts = (
             _mount(volume, folder, FileLine(name, document.span((*at, "volumes", index)).line))
@@ -139,7 +139,7 @@ def read_services(
         mount_faults = tuple(_mount_faults(volumes, options.get("tmpfs", {})))
         if in_memory := {volume.target: _tmpfs_options(volume) for volume in volumes if volume.type == "tmpfs"}:
             options["tmpfs"] = options.get("tmpfs", {}) | in_memory
-        check, env = entry.healthcheck or _Health(), interpolation.completed(entry.environment or {})
+        check, env = entry.healthcheck or _HealthEntry(), interpolation.completed(entry.environment or {})
         service = Service(
             name=service_name,
             place=FileLine(name, document.span((*at, "build" if entry.build else "image")).line),
@@ -168,17 +168,17 @@ def read_services(
         yield service, entry.container_name
 
 
-def _networks(entry: _Service, compose: _Compose) -> list[dict[str, Any]]:
+def _networks(entry: _ServiceEntry, compose: _Compose) -> list[dict[str, Any]]:
     return [(compose.networks or {}).get(name) or {} for name in entry.networks or ["default"]]
 
 
-def _network(entry: _Service, compose: _Compose) -> Network:
+def _network(entry: _ServiceEntry, compose: _Compose) -> Network:
     if entry.network_mode:
         return "no-network" if entry.network_mode == "none" else "public"
     return "no-network" if all(network.get("internal") for network in _networks(entry, compose)) else "public"
 
 
-def _unsupported(entry: _Service, volumes: list[_Volume], compose: _Compose) -> Iterator[str]:
+def _unsupported(entry: _ServiceEntry, volumes: list[_Volume], compose: _Compose) -> Iterator[str]:
     if compose.include:
         yield "include"
     if entry.network_mode not in (None, "none", "bridge"):
@@ -205,7 +205,7 @@ def _mount_faults(volumes: list[_Volume], in_memory: Mapping[str, str]) -> Itera
             yield f"it no longer sets {volume.source} by default; remove that mount, which it does not need"
 
 
-def _build(build: _Build, platform: str | None, folder: str, interpolation: Interpolation) -> Build:
+def _build(build: _BuildEntry, platform: str | None, folder: str, interpolation: Interpolation) -> Build:
     context = posixpath.normpath(posixpath.join(folder, build.context))
     dockerfile = posixpath.normpath(posixpath.join(context, build.dockerfile))
     return Build(context, dockerfile, tuple(interpolation.completed(build.args).items()), build.target, platform)

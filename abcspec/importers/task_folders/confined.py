@@ -5,8 +5,8 @@ import posixpath
 import stat
 from pathlib import Path
 
-from abcspec._util.errors import Complaint, InputError
-from abcspec.spec.files import MIB, decode, shown
+from abcspec._util.errors import InputError
+from abcspec.spec.files import MIB, decode, refusal, size_text
 
 FILE_LIMIT = 4 * MIB
 _DEEPEST = 100
@@ -46,7 +46,7 @@ class Confined:
         if not stat.S_ISREG(mode):
             raise self.refusal("is not a file" if mode else "is missing", name)
         if self.size(name) > FILE_LIMIT:
-            raise self.refusal(f"is larger than the limit of {FILE_LIMIT // MIB} MiB", name)
+            raise self.refusal(f"is larger than the limit of {size_text(FILE_LIMIT)}", name)
         try:
             with open(self._prefix + name, "rb", buffering=0) as stream:
                 return stream.read()
@@ -54,7 +54,7 @@ class Confined:
             raise self.refusal(f"cannot be read: {error.strerror or error}", name) from None
 
     def refusal(self, message: str, name: str, line: int | None = None) -> InputError:
-        return InputError(Complaint(message, shown(self.folder / name), line))
+        return refusal(message, self.folder / name, line)
 
     def _outside(self, name: str) -> InputError:
         return self.refusal("leads out of the task's folder, and is not followed", name)

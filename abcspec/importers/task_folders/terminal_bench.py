@@ -42,12 +42,12 @@ class _Config(Settings):
     run_tests_in_same_shell: bool = False
 
 
-class _Keys(Settings):
+class _TypedCommand(Settings):
     command: str
 
 
-class _Solution(Settings):
-    commands: list[_Keys]
+class _TypedSolution(Settings):
+    commands: list[_TypedCommand]
 
 
 def read_terminal_bench(path: Path, host: Mapping[str, str] | None = None) -> TaskFolder:
@@ -114,5 +114,5 @@ def _solution(files: Confined) -> Script | None:
         return None
     document = read_yaml(files, "solution.yaml")
     data = {"commands": document.value or []}
-    typed = checked(_Solution, data, files, "solution.yaml", lambda pointer: document.span(pointer[1:]).line)
+    typed = checked(_TypedSolution, data, files, "solution.yaml", lambda pointer: document.span(pointer[1:]).line)
     return Script("solution.yaml", (), ("bash", "-c", "\n".join(k.command for k in typed.commands)), is_typed=True)

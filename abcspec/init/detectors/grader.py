@@ -2,11 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from abcspec._util.phrases import series
+from abcspec.analysis.assertions import parse
 from abcspec.init.draft import FirstSpec, Section
 from abcspec.spec.params import PARAMS_BY_TYPE
 
@@ -58,12 +58,7 @@ def grader(draft: FirstSpec) -> Iterator[Section]:
 def _functions(draft: FirstSpec) -> Iterator[_Function]:
     names = [name for name in draft.files if name.suffix == ".py" and not name.name.startswith(("test_", "conftest"))]
     for name in sorted(names, key=lambda name: not _GRADES.search(name.name))[:_FILES_TO_READ]:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                body = ast.parse(draft.text(name)).body
-        except (SyntaxError, ValueError, RecursionError):
-            continue
-        for node in body:
+        for node in tree.body if (tree := parse(draft.text(name))) else ():
             if isinstance(node, ast.FunctionDef) and not node.name.startswith(("_", "test_")):
                 function = _Function(f"{name}:{node.name}", node)
                 is_named = _GRADES.search(node.name) or (_GRADES.search(name.name) and len(function.parameters) == 2)

@@ -40,7 +40,7 @@ _BYTES_TO_TRY = 64 * MIB
 _SAMPLE = 200
 
 
-class _Reading(NamedTuple):
+class _TaskSource(NamedTuple):
     source: str
     inside: str | None
     records: list[Record]
@@ -50,7 +50,7 @@ class _Reading(NamedTuple):
 def task_files(draft: FirstSpec) -> Iterator[Section]:
     if "tasks" in draft.sections:
         return
-    readings, refusals = list[_Reading](), list[str]()
+    readings, refusals = list[_TaskSource](), list[str]()
     for name in _candidates(draft):
         try:
             readings += _readings(draft, name)
@@ -82,7 +82,7 @@ def _candidates(draft: FirstSpec) -> Iterator[PurePosixPath]:
             yield name
 
 
-def _readings(draft: FirstSpec, name: PurePosixPath) -> Iterator[_Reading]:
+def _readings(draft: FirstSpec, name: PurePosixPath) -> Iterator[_TaskSource]:
     path, source = draft.folder / name, str(name)
     inside = _wrapper(path)
     records = [entry.record for entry in read_entries(path, inside, _COLUMNS)]
@@ -99,7 +99,7 @@ def _readings(draft: FirstSpec, name: PurePosixPath) -> Iterator[_Reading]:
             return
     elif "id" in fields and len({as_text(select(fields["id"], record)) for record in records}) < len(records):
         del fields["id"]
-    yield _Reading(source, inside, records, fields)
+    yield _TaskSource(source, inside, records, fields)
 
 
 def _wrapper(path: Path) -> str | None:

@@ -15,7 +15,7 @@ from abcspec.lint.fixes.for_findings import fixes_for_findings
 from abcspec.lint.fixes.outline import Outline
 from abcspec.lint.fixes.splices import Fix, Splice, spliced
 from abcspec.spec.document import SPEC_LIMITS, Document
-from abcspec.spec.files import KIB, shown
+from abcspec.spec.files import refusal, shown, size_text
 from abcspec.spec.load import Names, checked_spec
 
 Choose = Callable[[list[Finding]], list[Finding]]
@@ -67,7 +67,7 @@ class Draft:
 
 def _refuse_if_large(path: Path, text: str) -> None:
     if len(text.encode(errors="replace")) > SPEC_LIMITS.size:
-        raise InputError(Complaint(f"is larger than the limit of {SPEC_LIMITS.size // KIB} KiB", shown(path)))
+        raise refusal(f"is larger than the limit of {size_text(SPEC_LIMITS.size)}", path)
 
 
 def _compatible(fixes: list[Fix]) -> list[Fix]:

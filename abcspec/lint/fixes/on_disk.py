@@ -5,19 +5,18 @@ import difflib
 from collections.abc import Iterator
 from pathlib import Path
 
-from abcspec._util.errors import Complaint, InputError
 from abcspec._util.saving import save
 from abcspec.lint.fixes.draft import Choose, Draft
 from abcspec.lint.fixes.outline import Outline, split_lines
 from abcspec.spec.document import SPEC_LIMITS
-from abcspec.spec.files import read_text, shown
+from abcspec.spec.files import read_text, refusal, shown
 from abcspec.spec.load import Names
 
 
 class FixedFile:
     def __init__(self, path: Path, names: Names, choose: Choose) -> None:
         if path.suffix.lower() == ".gz":
-            raise InputError(Complaint("is compressed; unpack it to fix it", shown(path)))
+            raise refusal("is compressed; unpack it to fix it", path)
         self._path, self._before = path, read_text(path, SPEC_LIMITS.size)
         self._mark = "\N{BOM}" if path.read_bytes().startswith(codecs.BOM_UTF8) else ""
         self.draft, self.titles = Draft(path, self._before, names, choose).fixed()
@@ -26,7 +25,7 @@ class FixedFile:
         if not self.titles:
             return
         if read_text(self._path, SPEC_LIMITS.size) != self._before:
-            raise InputError(Complaint("changed while it was being fixed, and was left alone", shown(self._path)))
+            raise refusal("changed while it was being fixed, and was left alone", self._path)
         save(self._path, self._mark + self.draft.text)
 
     def diff(self) -> str:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ruamel.yaml import events
-from ruamel.yaml.error import YAMLError
 
-from abcspec.spec.document import MAX_DEPTH, Pointer, parser_events
+from abcspec.spec.document import MAX_DEPTH, PARSER_ERRORS, Pointer, parser_events
 
 _COLON = re.compile(r"[ \t]*:")
 _BREAK = re.compile(r"\r\n|\r|\n")
@@ -64,7 +63,7 @@ class Outline:
         self.line_starts = [0, *(match.end() for match in _BREAK.finditer(text))]
         try:
             self._read()
-        except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+        except PARSER_ERRORS as error:
             marks = (getattr(error, name, None) for name in ("context_mark", "problem_mark"))
             self.broken_lines = [mark.line for mark in marks if mark] or [0]
 

@@ -1,8 +1,7 @@
-"""Findings and input errors as JSON."""
+"""Findings as JSON."""
 
 from typing import Any
 
-from abcspec._util.errors import Complaint
 from abcspec.lint.findings import Finding
 
 
@@ -23,7 +22,3 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "waived": finding.waiver is not None,
         "waiver_reason": finding.waiver,
     }
-
-
-def complaint_json(complaint: Complaint) -> dict[str, Any]:
-    return complaint._asdict()

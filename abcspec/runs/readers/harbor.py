@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from abcspec._util.errors import Complaint, InputError
+from abcspec._util.errors import refusing_os_errors
 from abcspec._util.phrases import count, quote, series
 from abcspec.benchmark.strict_json import read_json
 from abcspec.runs import cells
 from abcspec.runs.columns import nested
 from abcspec.runs.model import Rows
-from abcspec.spec.files import MIB, read_text, shown
+from abcspec.spec.files import MIB, read_text, refusal, shown
 
 _RESULT = "result.json"
 _LIMIT = 256 * MIB
 
 
-class _HarborTrial(NamedTuple):
+class _TrialResult(NamedTuple):
     path: Path
     system: str
     dataset: str
@@ -39,7 +39,7 @@ def read(folder: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
     notes: list[str] = []
     trials = list(_trials(folder, notes, depth=2))
     if not trials:
-        raise InputError(Complaint(f"has no finished Harbor trial (TRIAL/{_RESULT})", shown(folder)))
+        raise refusal(f"has no finished Harbor trial (TRIAL/{_RESULT})", folder)
     reward = _reward_name(folder, trials, columns.get("score"))
     if unscored := Counter(trial.error or "no error recorded" for trial in trials if reward not in trial.rewards):
         notes.append(f"{count(unscored.total(), 'trial')} with no reward, scored 0 as in Harbor: {_causes(unscored)}")
@@ -64,7 +64,7 @@ def read(folder: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
     )
 
 
-def _trials(folder: Path, notes: list[str], depth: int) -> Iterator[_HarborTrial]:
+def _trials(folder: Path, notes: list[str], depth: int) -> Iterator[_TrialResult]:
     path = folder / _RESULT
     result = read_json(path, read_text(path, _LIMIT)) if path.is_file() else None
     if isinstance(result, dict) and "trial_name" in result:
@@ -73,12 +73,10 @@ def _trials(folder: Path, notes: list[str], depth: int) -> Iterator[_HarborTrial
     planned = nested(result, "n_total_trials")
     if not depth:
         if result is not None:
-            raise InputError(Complaint("is not the result of a Harbor trial: it has no `trial_name`", shown(path)))
+            raise refusal("is not the result of a Harbor trial: it has no `trial_name`", path)
         return
-    try:
+    with refusing_os_errors("read", shown(folder)):
         children = sorted(child for child in folder.iterdir() if child.is_dir())
-    except OSError as error:
-        raise InputError(Complaint(f"cannot be read: {error.strerror}", shown(folder))) from None
     is_job = planned is not None or (folder / "config.json").is_file()
     found = [trial for child in children for trial in _trials(child, notes, 0 if is_job else depth - 1)]
     begun = sum((child / "config.json").is_file() or (child / _RESULT).is_file() for child in children)
@@ -88,34 +86,34 @@ def _trials(folder: Path, notes: list[str], depth: int) -> Iterator[_HarborTrial
     yield from found
 
 
-def _trial(path: Path, result: dict[str, Any]) -> _HarborTrial:
+def _trial(path: Path, result: dict[str, Any]) -> _TrialResult:
     def text(key: str) -> str:
         return cells.name(nested(result, key))
 
     for key in ("agent_info.name", "task_name"):
         if not text(key):
-            raise InputError(Complaint(f"has no `{key}`", shown(path)))
+            raise refusal(f"has no `{key}`", path)
     system = "/".join(filter(None, [text("agent_info.name"), text("agent_info.model_info.name")]))
     rewards = nested(result, "verifier_result.rewards") or {}
     if not isinstance(rewards, dict):
-        raise InputError(Complaint(f"rewards must map names to numbers, not be {quote(rewards)}", shown(path)))
+        raise refusal(f"rewards must map names to numbers, not be {quote(rewards)}", path)
     error = text("exception_info.exception_type")
-    return _HarborTrial(path, system, text("source"), text("task_name"), rewards, error)
+    return _TrialResult(path, system, text("source"), text("task_name"), rewards, error)
 
 
-def _reward_name(folder: Path, trials: list[_HarborTrial], chosen: str | None) -> str:
+def _reward_name(folder: Path, trials: list[_TrialResult], chosen: str | None) -> str:
     known = sorted({name for trial in trials for name in trial.rewards})
     name = chosen or (known[0] if len(known) == 1 else "reward")
     if known and name not in known:
         message = f"has no reward named `{name}`, only {series(known, 12)}; pick one with `--column score={known[0]}`"
-        raise InputError(Complaint(message, shown(folder)))
+        raise refusal(message, folder)
     return name
 
 
-def _score(trial: _HarborTrial, reward: str) -> float:
+def _score(trial: _TrialResult, reward: str) -> float:
     value = trial.rewards.get(reward, 0)
     if not isinstance(value, int | float) or not abs(value) < cells.LARGEST:
-        raise InputError(Complaint(f"{reward} {quote(value)} is not a finite number", shown(trial.path)))
+        raise refusal(f"{reward} {quote(value)} is not a finite number", trial.path)
     return float(value)
 
 

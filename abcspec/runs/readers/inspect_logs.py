@@ -1,21 +1,20 @@
 """Inspect's logs. The system is the model, a task is `TASK/SAMPLE`, and each epoch is a run."""
 
 import math
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import count, series
 from abcspec.runs import cells
 from abcspec.runs.inspect_log import InspectLog, is_log, read_log, refusing_damage
 from abcspec.runs.inspect_values import Conversion, by_name
 from abcspec.runs.model import Rows
-from abcspec.spec.files import is_foreign, shown
+from abcspec.spec.files import files_under, refusal, shown
 
 _BUDGETS = {"tokens": "total_tokens", "output_tokens": "output_tokens", "seconds": None}
 
@@ -34,22 +33,18 @@ class _SampleRun(NamedTuple):
 
 
 def claims(path: Path) -> bool:
-    return any(True for _ in _logs(path))
+    return any(_logs(path))
 
 
 def _logs(path: Path) -> Iterator[Path]:
-    if is_log(path):
-        yield path
-    for parent, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if not is_foreign(Path(parent, name)))
-        yield from filter(is_log, (Path(parent, name) for name in sorted(names)))
+    return filter(is_log, chain([path], files_under(path)))
 
 
 def read(path: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
     """The column of `score` picks a scorer, and that of `budget` a unit."""
     unit = (columns.get("budget") or "tokens") if along_runs else None
     if unit and unit not in _BUDGETS:
-        raise InputError(Complaint(f"has no budget `{unit}`, only {series(list(_BUDGETS))}", shown(path)))
+        raise refusal(f"has no budget `{unit}`, only {series(list(_BUDGETS))}", path)
     notes: list[str] = []
     found: list[tuple[str, tuple[str, ...], str | None, _SampleRun]] = []
     for file in _logs(path):
@@ -67,7 +62,7 @@ def read(path: Path, columns: Mapping[str, str], along_runs: bool) -> Rows:
     runs = list(dict(latest.values()).values())
     if not (rows := [(run, budget, score) for run in runs for budget, score in run.points]):
         cause = "has no scored sample; was the run made with --no-score or --no-log-samples, or did it fail?"
-        raise InputError(Complaint(cause, shown(path)))
+        raise refusal(cause, path)
     return Rows(
         shown(path),
         [0] * len(rows),
@@ -114,7 +109,7 @@ def _scorer(log: InspectLog, chosen: str | None, notes: list[str]) -> str:
     known = list(dict.fromkeys(name for sample in log.samples for name in by_name(sample.get("scores"))))
     known = [name for name in known if not any(other.startswith(f"{name}/") for other in known)]
     if chosen and known and chosen not in known:
-        raise InputError(Complaint(f"has no score named `{chosen}`, only {series(known, 12)}", shown(log.path)))
+        raise refusal(f"has no score named `{chosen}`, only {series(known, 12)}", log.path)
     if not chosen and len(known) > 1:
         headline = (log.header.get("results") or {}).get("headline") or {}
         names = (headline.get("scorer"), f"{headline.get('scorer')}/{headline.get('score')}")
@@ -170,5 +165,5 @@ def _spent(log: InspectLog, moment: dict[str, Any], unit: str) -> float:
     else:
         spent = moment.get("working_start" if "event" in moment else "working_time")
     if spent is None or not 0 <= spent < cells.LARGEST:
-        raise InputError(Complaint(f"does not record how many {unit} each sample took", shown(log.path)))
+        raise refusal(f"does not record how many {unit} each sample took", log.path)
     return float(spent)

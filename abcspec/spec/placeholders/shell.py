@@ -40,10 +40,10 @@ _CLOSERS = {"`": "`", "$(": ")", "${": "}", "$[": "]"}
 
 def rewrite_shell(source: str, marks: Marks) -> str:
     """Raises `Unsafe`. Where `{python}`, `{submission}` or `{task}` can be no variable, its mark is left."""
-    return _Script(source, marks).rewritten()
+    return _Rewriter(source, marks).rewritten()
 
 
-class _Script:
+class _Rewriter:
     def __init__(self, source: str, marks: Marks) -> None:
         marks.spend(len(source))
         self._text, self._source, self._marks = source, f"{source}\n".encode(), marks
@@ -291,7 +291,7 @@ class _Script:
             name = body[start + 1 : end]
             return (self._mark_of(f"${{{name}}}", name in self._marks.holders), end) if name else None
         while end := body.find(closer, end) + 1:
-            script = _Script(f': "{body[start:end]}"', self._marks)
+            script = _Rewriter(f': "{body[start:end]}"', self._marks)
             if not script._root.has_error:
                 is_from_task = holds_value(script._root, self._marks)
                 return self._mark_of(script.rewritten()[3:-1], is_from_task), end

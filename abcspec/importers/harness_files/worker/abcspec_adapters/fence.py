@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 MODEL = "it asks a model, and abcspec calls none"
@@ -13,6 +15,17 @@ _LOOK_UPS = {"socket.getaddrinfo", "socket.gethostbyname"}
 
 class NotProbed(Exception):
     """The scorer needs what it does not get here."""
+
+
+@contextmanager
+def ignoring_errors() -> Iterator[None]:
+    """For trying a scorer out. The probes will meet its errors too, and show them."""
+    try:
+        yield
+    except NotProbed:
+        raise
+    except Exception:
+        pass
 
 
 class _Halt(BaseException):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from .fence import FENCE, MODEL, NETWORK, NotProbed
+from .fence import FENCE, MODEL, NETWORK, NotProbed, ignoring_errors
 from .inspect_replay import InspectReplay, built_in, input_text
 from .installed import UnfitHarness
 from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, few, plain, right_answer, spread, template_of
@@ -145,24 +145,18 @@ def _averages_verdicts(name: str, metric: str, records: list[Record], trial: Sco
     if not trial.tells_right_from_wrong or min(trial.wrong) == -math.inf or min(trial.right) < max(trial.wrong):
         return False
     replies = [(record, answer) for record in records for answer in (right_answer(record), WRONG, WRONG)]
-    try:
+    with ignoring_errors():
         scored = [REPLAY.scored(name.partition("/")[0], r, trial.template.replace(PLAIN, text)) for r, text in replies]
         with FENCE:
             together = REPLAY.worth(name).of(scored, metric)
-    except NotProbed:
-        raise
-    except Exception:
-        return False
-    return math.isclose(together, (sum(trial.right) + 2 * sum(trial.wrong)) / len(replies), rel_tol=1e-3)
+        return math.isclose(together, (sum(trial.right) + 2 * sum(trial.wrong)) / len(replies), rel_tol=1e-3)
+    return False
 
 
 def _value(scorer: str, record: Record, submission: str) -> Any:
-    try:
+    with ignoring_errors():
         return getattr(REPLAY.scored(scorer, record, submission)[1], "value", None)
-    except NotProbed:
-        raise
-    except Exception:  # The probes will meet it too, and show it.
-        return None
+    return None
 
 
 def _keys(scorer: str, record: Record) -> list[str]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .fence import NotProbed
+from .fence import NotProbed, ignoring_errors
 from .installed import UnfitHarness
 from .lm_eval_replay import LmEvalReplay, is_verdict_in_other_form
 from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, number, plain, spread, template_of
@@ -166,9 +166,6 @@ def _tried(name: str, records: list[Record], templates: list[str]) -> tuple[Scor
 
 
 def _given(pipeline: str, record: Record) -> dict[str, Any]:
-    try:
+    with ignoring_errors():
         return REPLAY.results(pipeline, record, record["answer"] or WRONG)
-    except NotProbed:
-        raise
-    except Exception:  # The probes will meet it too, and show it.
-        return {}
+    return {}

@@ -105,21 +105,21 @@ def _metrics(scorer: Any, key: str) -> Iterator[Metric]:
         for metric in found:
             names.append(metrics_unique_key(registry_unqualified_name(metric), names))
             function = _ungrouped(metric)
-            inner = _ungrouped(_settings(function)["agg"]) if _kind(function) == "aggregate" else function
+            inner = _ungrouped(_settings(function)["agg"]) if own_kind(function) == "aggregate" else function
             yield Metric(
                 names[-1],
                 function,
-                is_average=_kind(inner) in _AVERAGES,
+                is_average=own_kind(inner) in _AVERAGES,
                 is_reduced=metric_scores(metric) != "unreduced",
                 takes_whole=not isinstance(entry, dict),
                 takes_bare_scores=is_metric_deprecated(metric),
             )
 
 
-def _kind(metric: Any) -> str | None:
-    """Which of Inspect's own metrics it is. One that a user's `@metric` returns is registered under the user's name."""
-    is_own = getattr(metric, "__module__", "").startswith("inspect_ai.scorer.")
-    return getattr(metric, "__qualname__", "").partition(".")[0] if is_own else None
+def own_kind(part: Any, package: str = "scorer") -> str | None:
+    """Which of Inspect's own metrics or solvers it is. One that a user's function returns is registered as theirs."""
+    is_own = getattr(part, "__module__", "").startswith(f"inspect_ai.{package}.")
+    return getattr(part, "__qualname__", "").partition(".")[0] if is_own else None
 
 
 def _settings(metric: Any) -> Mapping[str, Any]:
@@ -129,8 +129,8 @@ def _settings(metric: Any) -> Mapping[str, Any]:
 
 def _ungrouped(metric: Any) -> Any:
     """One sample is a group of its own."""
-    return _ungrouped(_settings(metric)["metric"]) if _kind(metric) == "grouped" else metric
+    return _ungrouped(_settings(metric)["metric"]) if own_kind(metric) == "grouped" else metric
 
 
 def _key_of(metric: Any) -> str:
-    return _settings(metric)["key"] if _kind(metric) == "aggregate" else ""
+    return _settings(metric)["key"] if own_kind(metric) == "aggregate" else ""

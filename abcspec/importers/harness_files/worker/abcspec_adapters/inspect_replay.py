@@ -27,7 +27,7 @@ with interface_of("inspect-ai", "0.3.298"):
     from inspect_ai.util._store import init_subtask_store
 
     from . import inspect_fence
-    from .inspect_metrics import Worth
+    from .inspect_metrics import Worth, own_kind
 
     inspect_fence.put_up()
 
@@ -45,12 +45,6 @@ def name_of(part: Any) -> str:
 def built_in(part: Any) -> str | None:
     """Its name, if it is Inspect's own."""
     return name_of(part) if is_registry_object(part) and registry_info(part).name.startswith("inspect_ai/") else None
-
-
-def _step_kind(step: Any) -> str | None:
-    """Which of Inspect's own solvers it is. One that a user's `@solver` returns is registered under the user's name."""
-    is_own = getattr(step, "__module__", "").startswith("inspect_ai.solver.")
-    return getattr(step, "__qualname__", "").partition(".")[0] if is_own else None
 
 
 def _hold_still() -> None:
@@ -91,8 +85,8 @@ class InspectReplay:
             self.scorers[next(name for name in names if name not in self.scorers)] = scorer
         parts = (self.task.setup or [], self.task.solver)
         steps = [step for part in parts for step in (part if isinstance(part, Sequence) else [part])]
-        self._steps = [step for step in steps if _step_kind(step) in _WRITE_PROMPT | _TAKE_REPLY]
-        self.left_out = [name_of(step) for step in steps if step not in self._steps and _step_kind(step) != "use_tools"]
+        self._steps = [step for step in steps if own_kind(step, "solver") in _WRITE_PROMPT | _TAKE_REPLY]
+        self.left_out = [name_of(s) for s in steps if s not in self._steps and own_kind(s, "solver") != "use_tools"]
         self._read_scores: set[str] = set()
         self._worths: dict[str, Worth] = {}
         self._loops: dict[int, asyncio.AbstractEventLoop] = {}

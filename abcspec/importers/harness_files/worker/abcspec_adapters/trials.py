@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from .fence import NotProbed
+from .fence import ignoring_errors
 
 Record = dict[str, Any]
 Score = Callable[[Record, str], float]
@@ -68,12 +68,9 @@ class ScorerTrial:
         return [self._one(record, template.replace(PLAIN, right_answer(record))) for record in self._records]
 
     def _one(self, record: Record, submission: str) -> float:
-        try:
+        with ignoring_errors():
             return self._score(record, submission)
-        except NotProbed:
-            raise
-        except Exception:  # The probes will meet it too, and show it.
-            return -math.inf
+        return -math.inf
 
     @property
     def total(self) -> float:
