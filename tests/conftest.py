@@ -1,5 +1,6 @@
 """Whole jobs go through the command line, each in a folder of its own."""
 
+import gc
 import json
 import os
 import re
@@ -44,6 +45,10 @@ def copied_writes():
 
     if Supervisor([]).confinement.writes != "copied":
         pytest.skip("needs a Linux with user namespaces, where a grader's writes go to a copy")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and the tests stay to the end, so the collector need not walk them.
 
 
 def pytest_unconfigure():
@@ -109,6 +114,10 @@ class Project:
         done = LAUNCHER.run(arguments, self.folder, env, fresh)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         return Result(done.returncode, done.stdout, done.stderr)
+
+    def start(self, *arguments, env=None, fresh=False):
+        """For a `with` block, which gets the running process, to wait for or to send signals to."""
+        return LAUNCHER.start(arguments, self.folder, env, fresh)
 
     def json(self, *arguments, env=None, fresh=False):
         return self.run(*arguments, "--format", "json", env=env, fresh=fresh)

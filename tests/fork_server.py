@@ -6,6 +6,7 @@ import importlib
 import os
 import pickle
 import runpy
+import signal
 import socket
 import sys
 import tempfile
@@ -15,13 +16,15 @@ from pathlib import Path
 # Run by other interpreters, or needed by few commands and slow to import.
 NOT_PRELOADED = {"__main__", "worker", "cluster", "lsp"}
 LIBRARIES = ("jmespath", "tree_sitter_bash", "packaging.requirements", "docker_image.reference", "networkx", "sqlglot")
+# Cached functions whose result depends on neither the folder nor the environment.
+CONSTANTS = {"all_rules", "own_code", "_language", "_parser", "_built_in_functions"}
 
 
 def preload():
     import pydantic
 
     import abcspec
-    from abcspec.lint.registry import all_rules
+    from abcspec._util.patterns import lazy_pattern
 
     package = Path(abcspec.__file__).parent
     for path in sorted(package.rglob("*.py")):
@@ -30,7 +33,13 @@ def preload():
             importlib.import_module(".".join(parts).removesuffix(".__init__"))
     for name in LIBRARIES:
         importlib.import_module(name)
-    all_rules()
+    for module in [module for name, module in sys.modules.items() if name.startswith("abcspec.")]:
+        for name, value in list(vars(module).items()):
+            if name in CONSTANTS and hasattr(value, "cache_info"):
+                value()
+    lazy = type(lazy_pattern(""))
+    for pattern in [found for found in gc.get_objects() if type(found) is lazy]:
+        pattern.search("")
     models = pydantic.BaseModel.__subclasses__()
     for model in models:
         models += model.__subclasses__()
@@ -49,8 +58,8 @@ def serve(control):
             return request, streams
         for stream in streams:
             os.close(stream)
-        control.sendall(pickle.dumps(pid))
-        control.sendall(pickle.dumps(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])))
+        control.sendall(pid.to_bytes(4))
+        control.sendall(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]).to_bytes(4, signed=True))
     os._exit(0)
 
 
@@ -59,6 +68,7 @@ def run(request, streams):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.chdir(folder)
     for name in os.environ.keys() - env.keys():
         del os.environ[name]
@@ -83,6 +93,7 @@ def run(request, streams):
 if __name__ == "__main__":
     if not sys.flags.safe_path:
         del sys.path[0]  # This file's folder.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for pytest, which then closes the socket.
     gc.disable()
     preload()
     gc.freeze()

@@ -1,9 +1,8 @@
 """A benchmark whose score is the number that is handed in, and helpers to run trials on it."""
 
 import json
-import subprocess
-import sys
 import time
+from contextlib import contextmanager
 
 GRADER = """
     import os, time
@@ -73,11 +72,11 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
+@contextmanager
 def started(project, arguments, submissions):
     """A trial in the background, once its log has this many submissions."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "abcspec", "trial", *arguments], cwd=project.folder, **quiet)
     log = project.folder / "trial.jsonl"
-    wait_for(lambda: process.poll() is not None or (log.exists() and len(scores(project)) >= submissions))
-    assert process.poll() is None
-    return process
+    with project.start("trial", *arguments) as process:
+        wait_for(lambda: process.poll() is not None or (log.exists() and len(scores(project)) >= submissions))
+        assert process.poll() is None
+        yield process

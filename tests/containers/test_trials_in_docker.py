@@ -31,15 +31,15 @@ def test_the_working_folder_outlasts_kill_9_and_an_orderly_stop(project, engine)
     agent = "LAST=3 PAUSE=600 sh counter.sh"
     arguments = [*BUSYBOX, "--runs", "1", "--agent", agent, "--budget", "3tries"]
     for submissions, stop in enumerate(["kill", "terminate"], 1):
-        process = started(project, arguments, submissions)
-        (container,) = engine.docker("ps", "-q", "--filter", f"label=abcspec={process.pid}")
-        wait_for(
-            lambda own=container, n=submissions: (
-                engine.docker("exec", own, "sh", "-c", "cat answers | wc -l") == [str(n)]
+        with started(project, arguments, submissions) as process:
+            (container,) = engine.docker("ps", "-q", "--filter", f"label=abcspec={process.pid}")
+            wait_for(
+                lambda own=container, n=submissions: (
+                    engine.docker("exec", own, "sh", "-c", "cat answers | wc -l") == [str(n)]
+                )
             )
-        )
-        getattr(process, stop)()
-        process.wait()
+            getattr(process, stop)()
+            process.wait()
         wait_for(lambda own=container: own not in engine.docker("ps", "-aq"))
     run = only_run(project.json("trial", *arguments))
     assert scores(project) == [(1, 1), (2, 2), (3, 3)]

@@ -109,4 +109,4 @@ def test_saved_results_go_stale_with_the_plugin(benchmark, install):
 
 def test_a_benchmark_cannot_bring_a_plugin_of_its_own(benchmark, install):
     install("raise SystemExit('the benchmark was run')", site=benchmark.folder)
-    assert benchmark.run("lint").err == ""
+    assert benchmark.run("lint", fresh=True).err == ""

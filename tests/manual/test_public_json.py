@@ -36,6 +36,7 @@ def test_every_key_is_on_its_commands_page(project, arguments, pages):
     rows = (f"{s},{t},{r},{b},{t * r * b % 7 / 7}" for s in "ab" for t in (1, 2) for r in range(6) for b in (1, 2, 4))
     project.write("runs.csv", "\n".join(["system,task,run,budget,score", *rows]))
     manual = "".join((REPOSITORY / "docs" / f"{page}.md").read_text(encoding="utf-8") for page in pages)
-    printed = {key for key in keys(project.json(*arguments).json) if not re.match(r"[OTR]\.|version$", key)}
+    result = project.json(*arguments, fresh=True)  # Each command once, with only what it imports itself.
+    printed = {key for key in keys(result.json) if not re.match(r"[OTR]\.|version$", key)}
     assert printed - {"errors", "message", "path", "line", "column"}
     assert {key for key in printed if not re.search(rf'[`".]{key}[`".]', manual)} == set()

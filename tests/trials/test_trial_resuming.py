@@ -22,10 +22,9 @@ def test_no_acknowledged_submission_is_lost_or_doubled(project):
     benchmark(project)
     before = ""
     for submissions in (1, 6, 13, 19):
-        process = started(project, ARGUMENTS, submissions)
-        children = psutil.Process(process.pid).children(recursive=True)
-        process.kill()
-        process.wait()
+        with started(project, ARGUMENTS, submissions) as process:
+            children = psutil.Process(process.pid).children(recursive=True)
+            process.kill()
         wait_for(lambda children=children: all(map(is_gone, children)))
         log = (project.folder / "trial.jsonl").read_text()
         assert log.startswith(before)
@@ -41,11 +40,11 @@ def test_no_acknowledged_submission_is_lost_or_doubled(project):
 def test_a_signal_ends_the_run_in_order_and_a_second_writer_is_refused(project):
     benchmark(project)
     arguments = ["--local", "--runs", "2", "--agent", "PAUSE=600 sh counter.sh", "--budget", "1h"]
-    process = started(project, arguments, 1)
-    children = psutil.Process(process.pid).children(recursive=True)
-    second = project.run("trial", *arguments)
-    process.send_signal(signal.SIGTERM)
-    assert (process.wait(), second.code) == (130, 2)
+    with started(project, arguments, 1) as process:
+        children = psutil.Process(process.pid).children(recursive=True)
+        second = project.run("trial", *arguments)
+        process.send_signal(signal.SIGTERM)
+        assert (process.wait(), second.code) == (130, 2)
     assert "another trial is writing" in second.err
     wait_for(lambda: all(map(is_gone, children)))
     end = events(project)[-1]
