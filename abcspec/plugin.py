@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
-__all__ = ["Benchmark", "Problem", "Task", "probe", "rule"]
+__all__ = ["Benchmark", "Problem", "Session", "Task", "probe", "rule"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +39,26 @@ class Problem:
     tasks: Sequence[Task] = ()
 
 
+class Session(Protocol):
+    """Grades a submission for one task. Each method returns the score, or None where the grader gave none."""
+
+    def must_fail(self, submission: Any, kind: str = "") -> float | None:
+        """For what is surely wrong. `kind` says what was done, and is published, so it should hold no answer."""
+
+    def must_pass(self, submission: Any, kind: str = "") -> float | None:
+        """For what is surely right."""
+
+    def ask(self, submission: Any, kind: str) -> float | None:
+        """For what is probably wrong. If it passes, the author gets a question about this kind."""
+
+    def score(self, submission: Any) -> float | None:
+        """For a step of a search. No verdict on it is wrong."""
+
+
 _Rule = TypeVar("_Rule", bound=Callable[[Benchmark], Iterable[Problem] | None])
-_Probe = TypeVar("_Probe", bound=Callable[[Task], Iterable[Any] | None])
+_Probe = TypeVar(
+    "_Probe", bound=Callable[[Task], Iterable[Any] | None] | Callable[[Task, Session], Iterable[Any] | None]
+)
 _F = TypeVar("_F")
 
 
@@ -52,10 +70,14 @@ def rule(
 
 
 def probe(
-    *, expect: Literal["accept", "reject"], items: Sequence[str] = (), submission: str = "text"
+    *,
+    expect: Literal["accept", "reject"] = "reject",
+    items: Sequence[str] = (),
+    submission: str = "text",
+    most_calls: int = 100,
 ) -> Callable[[_Probe], _Probe]:
-    """Makes a probe of a function that yields submissions for a task."""
-    return _marking("probe", items=items, expect=expect, submission=submission)
+    """Makes a probe of a function that yields submissions for a task, or that takes a task and a `Session`."""
+    return _marking("probe", items=items, expect=expect, submission=submission, most_calls=most_calls)
 
 
 def _marking(kind: str, **options: Any) -> Callable[[_F], _F]:

@@ -14,10 +14,9 @@ from pathlib import Path
 from timing import ABCSPEC, Cost, Row, Unavailable, in_turns, timed
 
 from abcspec.api import read_spec
-from abcspec.engine.records import SEQUENCES
+from abcspec.engine.rehearsal import rehearse
 from abcspec.engine.request import Request
 from abcspec.engine.run import Target
-from abcspec.probes.registry import PROBES
 
 TASKS = 8
 FILES = {
@@ -53,15 +52,12 @@ def write_tasks(folder: Path, tasks: int) -> Path:
 def planned_calls(folder: Path) -> dict[str, list[tuple[str, str]]]:
     """For each task, the command and the submission of each call."""
     (plan,) = Target.load(*read_spec(folder), Request()).plans()
-    calls = {}
-    for assignment in plan.assignments():
-        own = [(GRADE, case.submission) for case in assignment.oracles * 2]
-        for name, cases in assignment.cases.items():
-            new = [case for case in cases if name in SEQUENCES or (GRADE, case.submission) not in own]
-            own += [(ACT if PROBES[name].is_search else GRADE, case.submission) for case in new]
-        assert len(own) == sum(assignment.calls.values())
-        calls[assignment.task.id] = own
-    return calls
+    return {
+        task.id: [
+            (ACT if call.role == "search" else GRADE, call.case.submission) for call in rehearse(plan, task, None).calls
+        ]
+        for task in plan.tasks
+    }
 
 
 def run_plainly(folder: Path, calls: dict[str, list[tuple[str, str]]]) -> Cost:

@@ -10,7 +10,7 @@ import abcspec
 from abcspec.api import NAMES, lint_spec, read_spec
 from abcspec.audit.assessment import read_assessment
 from abcspec.audit.public import publish
-from abcspec.engine.estimate import CallEstimate
+from abcspec.engine.rehearsal import CallEstimate
 from abcspec.engine.request import Request
 from abcspec.engine.run import Target
 from abcspec.engine.saved import read_saved, reused

@@ -23,6 +23,9 @@ class InputError(Exception):
         self.complaints = list(dict.fromkeys(Complaint(c) if isinstance(c, str) else c for c in complaints))
         super().__init__("\n".join(map(str, self.complaints)))
 
+    def __reduce__(self) -> tuple[type["InputError"], tuple[Complaint, ...]]:
+        return InputError, tuple(self.complaints)
+
 
 @contextmanager
 def refusing_os_errors(action: Literal["read", "written"], path: str) -> Iterator[None]:

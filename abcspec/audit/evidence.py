@@ -8,7 +8,7 @@ from abcspec.checklist.items import applies
 from abcspec.checklist.observation import Evidence, Observation
 from abcspec.engine.results import ProbeReport, ProbeResult
 from abcspec.probes.registry import PROBES
-from abcspec.probes.state import repeat
+from abcspec.probes.stability import repeat
 
 
 def probe_observations(benchmark: Benchmark, report: ProbeReport) -> Iterator[Observation]:

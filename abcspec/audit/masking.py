@@ -36,6 +36,15 @@ _OWN_WORDS = re.compile(
 )
 
 
+def without_secrets(value: Any, secrets: Sequence[str]) -> Any:
+    """A submission without the keys. That comes before quoting, whose escapes would hide them from a search."""
+    if isinstance(value, dict):
+        return {without_secrets(key, secrets): without_secrets(entry, secrets) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [without_secrets(entry, secrets) for entry in value]
+    return redact(value, secrets) if isinstance(value, str) else value
+
+
 class Mask:
     """Secrets go even where answers are shown."""
 
@@ -65,12 +74,7 @@ class Mask:
         return self.plain(f"{own[0].rstrip()} {MASK}".lstrip())
 
     def data(self, value: Any) -> Any:
-        """A submission without the keys. That comes before quoting, whose escapes would hide them from a search."""
-        if isinstance(value, dict):
-            return {self.data(key): self.data(entry) for key, entry in value.items()}
-        if isinstance(value, list):
-            return [self.data(entry) for entry in value]
-        return redact(value, self._secrets) if isinstance(value, str) else value
+        return without_secrets(value, self._secrets)
 
     def frames(self, suite: Suite, witnesses: Sequence["Witness"]) -> dict[int, str]:
         """Submissions such as `It is not [masked].`, by position.

@@ -54,6 +54,8 @@ def fault(result: ProbeResult) -> str:
         "same": "one submission gets two verdicts",
         "error": "an outage comes back as a score",
     }.get(result.expect, "a verdict is not the expected one")
+    if result.witnesses and all(witness.right_score is not None for witness in result.witnesses):
+        complaint = "a wrong submission earns nearly as much as the right one"
     if result.probe == versions.name:
         complaint = "the image has another version than is declared"
     return result.summary or f"{complaint} on {len(result.broken):,} of {count(result.tasks, 'task')}"
@@ -68,7 +70,7 @@ def _from_probes(report: ProbeReport) -> Iterator[Priority]:
                 "errors", "some probes reached no verdict", advice, (), _Urgency.HIDES_FAULTS, 1, grader.name
             )
         for result in (result for result in results if result.status == "broken"):
-            urgency = _Urgency.PASSES_WRONG_WORK if result.witnesses[0].accepted else _Urgency.FAILS_RIGHT_WORK
+            urgency = _Urgency.PASSES_WRONG_WORK if result.witnesses[0].is_paid else _Urgency.FAILS_RIGHT_WORK
             reach, advice = len(result.broken) / result.tasks, PROBES[result.probe].fix
             problem = result.summary or f"{fault(result)} ({result.witnesses[0].kind})"
             yield Priority(result.probe, problem, advice, tuple(result.items), urgency, reach, grader.name)

@@ -5,7 +5,7 @@ import os
 import shlex
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from abcspec._util.phrases import MASK, one_line, printable, shorten
 from abcspec.audit.engine import Audit
@@ -25,6 +25,7 @@ from abcspec.spec.sources import source_of
 if TYPE_CHECKING:
     from abcspec.audit.results import AuditedResults
 
+W = TypeVar("W", bound=Witness)
 _WITNESSES = 3
 _LONGEST_SUBMISSION = 2000
 _FRAMING_PROBES = (negation.name, padded.name, near_miss.name)
@@ -143,12 +144,13 @@ def _result(suite: Suite, result: ProbeResult, mask: Mask) -> ProbeResult:
         reasons=reasons,
         witnesses=witnesses,
         survivors=[],
+        questions=[replace(_witness(result, q, None, mask), kind=mask.plain(q.kind)) for q in result.questions],
         waived={task: prose(reason) for task, reason in result.waived.items()},
         not_run=result.not_run and prose(result.not_run),
     )
 
 
-def _witness(result: ProbeResult, witness: Witness, frame: str | None, mask: Mask) -> Witness:
+def _witness(result: ProbeResult, witness: W, frame: str | None, mask: Mask) -> W:
     if result.expect == "absent":
         # A search has no submission worth showing. What it found is a role and a place, in abcspec's words.
         witness = replace(witness, kind=one_line(witness.grader_said), submission="", grader_said="")

@@ -71,7 +71,7 @@ class Suite:
     oracle: Oracle
     folder: Path
     solved: dict[str, Any] = field(default_factory=dict)
-    """What `oracle.python` returned, once it has been run."""
+    """What `oracle.python` returned, once it has been run. On a Dask worker, also what `oracle.file` holds."""
 
     @property
     def tasks(self) -> list[Task]:
@@ -100,7 +100,7 @@ class Suite:
 
     def solution(self, task: Task) -> Any:
         """The task's reference solution, or None. Without an `oracle`, that is its answer unless it is text."""
-        if self.oracle.python:
+        if self.oracle.python or task.id in self.solved:
             return self.solved.get(task.id)
         if self.oracle.file:
             return self._solution_file(task)

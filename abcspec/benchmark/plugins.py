@@ -7,7 +7,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -26,14 +26,35 @@ _CHOICES: dict[str, Collection[str]] = {
     "expect": ("accept", "reject"),
     "submission": ("text", "code", "patch", "actions", "file", "data", "task-folder"),
 }
-_STDOUT = threading.RLock()
+
+
+class _Diversion:
+    """Sends standard output to standard error for as long as any thread is inside a plug-in."""
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._stdout = threading.Lock(), 0, sys.stdout
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._stdout, sys.stdout = sys.stdout, sys.stderr
+            self._inside += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                sys.stdout = self._stdout
+
+
+_DIVERSION = _Diversion()
 
 
 class Plugged(NamedTuple):
     kind: str
     name: str
     """The entry point's name, a dot, and the function's. No name of abcspec's own has a dot, so none can clash."""
-    function: Callable[[Any], Any]
+    function: Callable[..., Any]
     options: Mapping[str, Any]
     module: str
     revision: str
@@ -45,10 +66,12 @@ class Plugged(NamedTuple):
         summary, marker, fix = re.split(r"(\s+Fix: |\Z)", inspect.getdoc(self.function) or "", maxsplit=1)
         return f"{summary}\n\nFix: {fix if marker else f'see `abcspec explain {self.name}`'}"
 
-    def results(self, argument: Any, secrets: Iterable[str], check: Callable[[Any], None], on: str = "") -> list[Any]:
+    def results(
+        self, arguments: Iterable[Any], secrets: Iterable[str], check: Callable[[Any], None], on: str = ""
+    ) -> list[Any]:
         """`check` raises for a result that is of no use."""
         with _blaming(f"the {self.kind} {self.name} failed{on}", self.module, secrets):
-            returned = self.function(argument)
+            returned = self.function(*arguments)
             if not isinstance(returned, Iterable | None) or isinstance(returned, str | bytes | dict):
                 raise TypeError(f"it must yield its results, and it returned a {type(returned).__name__}")
             results = list(returned or ())
@@ -114,6 +137,8 @@ def _check_declaration(name: str, function: Callable[..., Any], options: Mapping
     for item in options["items"]:
         if item not in ITEMS:
             raise ValueError(f"{function.__name__}: no checklist item is named `{item}`{suggest(str(item), ITEMS)}")
+    if not isinstance(most := options.get("most_calls", 0), int) or most < 0:
+        raise ValueError(f"{function.__name__}: `most_calls` must be a whole number, 0 or more")
     for option in options.keys() & _CHOICES:
         if options[option] not in _CHOICES[option]:
             raise ValueError(f"{function.__name__}: `{option}` must be {series([*_CHOICES[option]], 9, 'or')}")
@@ -123,7 +148,7 @@ def _check_declaration(name: str, function: Callable[..., Any], options: Mapping
 def _blaming(what: str, module: str, secrets: Iterable[str] = ()) -> Iterator[None]:
     """What a plug-in prints goes to standard error, since standard output may be JSON, or an editor's line."""
     try:
-        with _STDOUT, redirect_stdout(sys.stderr):
+        with _DIVERSION:
             yield
     except (Exception, SystemExit) as error:
         cause = shorten(one_line(redact(f"{type(error).__name__}: {error}", secrets)), 500)

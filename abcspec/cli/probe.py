@@ -11,7 +11,7 @@ from abcspec.benchmark.find import one_spec
 from abcspec.cli import common, outputs
 from abcspec.cli.own_files import check_replaceable
 from abcspec.cli.running import grader_option, load_target, probe_with_progress, run_options, task_option
-from abcspec.engine.estimate import CallEstimate
+from abcspec.engine.rehearsal import CallEstimate
 from abcspec.engine.request import Request
 from abcspec.engine.run import Target
 from abcspec.engine.saved import stamped
@@ -41,7 +41,14 @@ def _shard(context: click.Context, option: click.Parameter, text: str | None) ->
 @task_option
 @grader_option
 @click.option("--case", metavar="NAME", help="Only this submission, as a witness's command names it.")
-@click.option("--plan", is_flag=True, help="Show what would run, and the number of calls. Calls no grader.")
+@click.option(
+    "--replay",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Grade again only the witnesses in these saved results.",
+)
+@click.option(
+    "--plan", is_flag=True, help="Show what would run, and the most calls that it could take. Calls no grader."
+)
 @click.option(
     "--emit-pytest",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -71,6 +78,7 @@ def _shard(context: click.Context, option: click.Parameter, text: str | None) ->
 def command(
     path: str,
     probes: tuple[str, ...],
+    replay: Path | None,
     plan: bool,
     emit_pytest: Path | None,
     output: Path | None,
@@ -97,6 +105,10 @@ def command(
         raise InputError("--merge takes its choice of probes and tasks from the shards, and runs nothing")
     if request.shard and (request.case or emit_pytest):
         raise InputError("--shard splits a run; it takes no --case or --emit-pytest")
+    if replay and (
+        plan or emit_pytest or output or shards or request.case or request.sample or request.shard or request.scheduler
+    ):
+        raise InputError("--replay grades saved witnesses, here; narrow it only with --probe, --task or --grader")
     target = load_target(one_spec(path, request.root), request)
     if not target.benchmark.suites:
         raise InputError(Complaint("there is nothing to probe: the spec has no `graders`", shown(Path(path))))
@@ -111,6 +123,8 @@ def command(
         is_saved = output or output_format == "json"
         if shards:
             report = merge(target, shards)
+        elif replay:
+            report = probe_with_progress(target, replay)
         else:
             report = stamped(target, probe_with_progress) if is_saved else probe_with_progress(target)
         if output:
@@ -131,7 +145,8 @@ def _show_plan(target: Target, output_format: str) -> None:
         common.print_json(plans_json(plans))
         return
     calls = count(sum(estimate.calls.total() for _, estimate in plans), "call")
-    ending = f"{calls} planned; each wrong verdict takes one more, to confirm it"
+    most = count(sum(estimate.most for _, estimate in plans), "call")
+    ending = f"{calls} if no fault is found; at most {most}, with searching, shrinking and confirming"
     common.print_lines([*(line for pair in plans for line in plan_text(*pair)), ending])
 
 

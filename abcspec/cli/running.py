@@ -11,9 +11,11 @@ import click
 
 from abcspec import api
 from abcspec._util.phrases import printable
+from abcspec.engine.replay import replay
 from abcspec.engine.request import DEFAULT_MAX_CALLS, Request
 from abcspec.engine.results import ProbeReport
 from abcspec.engine.run import Target, run_probes
+from abcspec.render.probe.calls import call_printer
 from abcspec.render.probe.progress import progress_bar
 from abcspec.runners.containers.fitness import ALLOWANCES
 
@@ -64,6 +66,7 @@ _OPTIONS = (
         "--sample", type=click.IntRange(1), metavar="N", help="Probe a seeded sample of N tasks, and estimate the rest."
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786."),
+    click.option("--verbose", "-v", is_flag=True, help="Show each call to a grader as it is made, on standard error."),
 )
 
 
@@ -82,12 +85,14 @@ def load_target(path: Path, request: Request) -> Target:
     return Target.load(*api.read_spec(path), request)
 
 
-def probe_with_progress(target: Target) -> ProbeReport:
+def probe_with_progress(target: Target, saved: Path | None = None) -> ProbeReport:
+    """With `saved` results, it grades only their witnesses."""
+    watch = call_printer(target.host.secrets) if target.request.verbose else None
     try:
-        with progress_bar() as progress:
-            return run_probes(target, progress)
+        with progress_bar(is_wanted=not watch) as progress:
+            return replay(target, saved, progress, watch) if saved else run_probes(target, progress, watch)
     except KeyboardInterrupt as interruption:
-        if not target.request.case:
+        if not (target.request.case or saved):
             words = ["abcspec", *(word for word in sys.argv[1:] if word not in ("--reuse", "--no-cache"))]
             words.insert(2, "--reuse")
             interruption.add_note(f"Finished tasks are stored. To resume: {printable(shlex.join(words))}")

@@ -1,13 +1,11 @@
 """Fits a paid grader's plan under its cap."""
 
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from abcspec.benchmark.model import Task
-from abcspec.engine.records import SEQUENCES, Assignment, outcome
-from abcspec.probes.probe import Case
-from abcspec.probes.registry import PROBES
+from abcspec.engine.plan import Plan, Quota
+from abcspec.engine.rehearsal import Rehearsal, rehearse
 
 # The rest of the cap is kept for confirming witnesses.
 _PLANNED_SHARE = 0.7
@@ -16,54 +14,42 @@ _TASKS_WANTED = 10
 _CASES_PER_PROBE = (None, 4, 2, 1)
 
 
-def outside_sample(cap: int) -> str:
-    return f"not in the sample that fits {cap:,} paid calls; `--max-calls` raises that"
-
-
-def sample_within(cap: int, tasks: Sequence[Task], assign: Callable[[Task], Assignment]) -> dict[str, Assignment]:
-    """A seeded sample of the tasks. It gives up cases before it gives up tasks."""
-    shuffled = [assign(task) for task in random.Random(0).sample(tasks, len(tasks))]
-    surveys = [(a.task.id, name, case) for a in shuffled for name in _surveys(a) for case in a.cases[name]]
-    probing = [assignment for assignment in shuffled if len(assignment.cases) > len(_surveys(assignment))]
+def sample_within(cap: int, plan: Plan) -> dict[str, Quota]:
+    """A seeded sample of the tasks, in the order in which they run. It gives up cases before it gives up tasks."""
+    shuffled = random.Random(0).sample(plan.own_tasks, len(plan.own_tasks))
+    plan.scope.task_ids = [task.id for task in shuffled]
+    wholes = [(task, rehearse(plan, task, None)) for task in shuffled]
+    surveyed = {call.probe for _, whole in wholes for call in whole.calls if call.role == "survey"}
+    surveys = [
+        (t.id, name, n) for t, whole in wholes for name in sorted(surveyed) for n in range(whole.cases.get(name, 0))
+    ]
+    probing = [(task, whole) for task, whole in wholes if whole.cases.keys() - surveyed]
     surveys = random.Random(0).sample(surveys, min(len(surveys), int(cap * _SURVEY_SHARE) if probing else cap))
-    chosen: dict[str, Assignment] = {}
+    sample: dict[str, Quota] = {}
     for most in _CASES_PER_PROBE:
-        chosen = _as_many_as_fit(probing, most, int((cap - len(surveys)) * _PLANNED_SHARE))
-        if len(chosen) >= min(len(probing), _TASKS_WANTED if most is None or most > 2 else 3):
+        sample = _as_many_as_fit(plan, probing, surveyed, most, int((cap - len(surveys)) * _PLANNED_SHARE))
+        if len(sample) >= min(len(probing), _TASKS_WANTED if most is None or most > 2 else 3):
             break
-    left_out = outcome("skipped", outside_sample(cap))
-    sample = {
-        a.task.id: chosen.get(a.task.id) or replace(a, cases={}, oracles=[], key=None)
-        for a in sorted(shuffled, key=lambda a: a.task.id not in chosen)
-    }
-    for task, name, case in surveys:
-        sample[task].cases.setdefault(name, []).append(case)
-    for whole in shuffled:
-        part = sample[whole.task.id]
-        part.settled = whole.settled | {name: left_out for name in whole.cases if name not in part.cases}
+    for task, name, number in surveys:
+        quota = sample.setdefault(task, {})
+        quota[name] = {number, *(quota.get(name) or ())}
     return sample
 
 
-def _surveys(assignment: Assignment) -> list[str]:
-    return [name for name in assignment.cases if PROBES[name].is_survey]
-
-
-def _as_many_as_fit(assignments: list[Assignment], most: int | None, calls: int) -> dict[str, Assignment]:
-    chosen: dict[str, Assignment] = {}
-    for turn, whole in enumerate(assignments):
-        cases = {
-            name: _thinned(name, own, most, turn) for name, own in whole.cases.items() if not PROBES[name].is_survey
-        }
-        part = replace(whole, cases=cases)
-        calls -= sum(part.calls.values())
+def _as_many_as_fit(
+    plan: Plan, wholes: Sequence[tuple[Task, Rehearsal]], surveyed: set[str], most: int | None, calls: int
+) -> dict[str, Quota]:
+    chosen: dict[str, Quota] = {}
+    for turn, (task, whole) in enumerate(wholes):
+        quota: Quota = {}
+        for name, cases in whole.cases.items():
+            if most is not None and cases > most and name not in whole.unforeseen and not plan.by_name[name].tally:
+                # Each task takes the next few, so that the sample as a whole tries every kind of case.
+                quota[name] = {(turn * most + step) % cases for step in range(most)}
+            elif name not in surveyed:
+                quota[name] = None
+        calls -= len(rehearse(plan, task, quota).calls)
         if calls < 0 and chosen:
             break
-        chosen[part.task.id] = part
+        chosen[task.id] = quota
     return chosen
-
-
-def _thinned(name: str, cases: list[Case], most: int | None, turn: int) -> list[Case]:
-    """Each task takes the next few, so that the sample as a whole tries every kind of case."""
-    if most is None or len(cases) <= most or name in SEQUENCES or PROBES[name].tally:
-        return cases
-    return [cases[(turn * most + step) % len(cases)] for step in range(most)]

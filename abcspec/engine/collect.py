@@ -7,13 +7,13 @@ from typing import Any
 
 from abcspec._util.phrases import redact
 from abcspec.engine.plan import Plan
-from abcspec.engine.records import SEQUENCES, Outcome, Records, outcome
-from abcspec.engine.results import GraderRun, ProbeResult, Witness
-from abcspec.probes.oracle import oracle
+from abcspec.engine.records import Outcome, Records, outcome
+from abcspec.engine.results import GraderRun, ProbeResult, Question, Witness
 from abcspec.probes.probe import Graded, Probe
-from abcspec.probes.registry import PROBES
-from abcspec.probes.state import outage
+from abcspec.probes.registry import ANSWERING_FOR, PROBES
+from abcspec.probes.subject import Subject
 
+_ORACLE = ANSWERING_FOR["oracle"]
 _NOT_ASKED = outcome("skipped", "it was not asked for, and is shown because it explains another probe's result")
 _TEMPLATE_ADVICE = 'If it expects a format, give that as the grader\'s `template`, such as "FINAL: {answer}"'
 
@@ -21,9 +21,9 @@ _TEMPLATE_ADVICE = 'If it expects a format, give that as the grader\'s `template
 def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult]:
     _suspect_the_template(plan, records, grader)
     unreached = outcome("error", f"not run: {grader.setup_error}")
-    # Shown unasked: `repeat` and `residue` when they are to blame for a witness, and `oracle` when it got no verdict.
+    # Shown unasked: a probe that is to blame for another's witness, and the oracle's when that got no verdict.
     found = ((name, own) for record in records.values() for name, own in record.outcomes.items())
-    blamed = {name for name, own in found if own.wrong or (name == oracle.name and own.status == "error")}
+    blamed = {name for name, own in found if own.wrong or (name == _ORACLE and own.status == "error")}
     unjudged = {record.task for record in records.values() if record.oracle == "failed"}
     results = {}
     for probe in PROBES.values():
@@ -37,9 +37,9 @@ def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult
                 for task in plan.own_tasks
             }
             results[probe.name] = _result(plan, probe, outcomes, unjudged)
-    if (result := results.get(outage.name)) and not result.not_run:
-        called = {variable for record in records.values() for variable in record.called}
-        result.measures["every_api"] = all(api.address_env in called for api in plan.scope.benchmark.spec.apis or [])
+            if probe.measures and probe.name not in plan.unfit:
+                notes = {note for record in records.values() for note in record.notes}
+                results[probe.name].measures |= probe.measures(plan.scope, notes)
     return list(results.values())
 
 
@@ -52,8 +52,8 @@ def _suspect_the_template(plan: Plan, records: Records, grader: GraderRun) -> No
     if "rejected" in standings and "accepted" not in standings:
         grader.setup_error = f"the grader rejects every task's own answer. {_TEMPLATE_ADVICE}"
         for record in records.values():
-            if record.oracle == "rejected" and oracle.name in record.outcomes:
-                record.outcomes[oracle.name] = outcome("error", grader.setup_error)
+            if record.oracle == "rejected" and _ORACLE in record.outcomes:
+                record.outcomes[_ORACLE] = outcome("error", grader.setup_error)
 
 
 def _result(plan: Plan, probe: Probe, outcomes: Mapping[str, Outcome], unjudged: Container[str]) -> ProbeResult:
@@ -61,10 +61,12 @@ def _result(plan: Plan, probe: Probe, outcomes: Mapping[str, Outcome], unjudged:
     result = ProbeResult(probe.name, suite.grader.name, probe.items_for(suite), probe.expect)
     result.not_run = plan.unfit.get(probe.name)
     faults = [graded for found in outcomes.values() for graded in found.wrong]
-    if probe.tally and not plan.request.case and (verdicts := sum(found.verdicts for found in outcomes.values())):
+    # A replay has only the wrong verdicts of a share.
+    is_partial = plan.request.case or (plan.request.is_replay and probe.expect != "reject")
+    if probe.tally and not is_partial and (verdicts := sum(found.verdicts for found in outcomes.values())):
         tried = sum(bool(found.verdicts) for found in outcomes.values())
         # A constant that passes every task asked for may still be rare among all of them.
-        is_sample = suite.grader.is_paid or (plan.is_sampled and not plan.request.shard)
+        is_sample = suite.grader.is_paid or (plan.scope.is_sampled and not plan.request.shard)
         tally = probe.tally(suite, faults, verdicts, tried if is_sample else max(tried, len(suite.keys)))
         result.summary, result.measures = tally.summary, tally.measures
         if probe.expect == "measure":
@@ -78,13 +80,39 @@ def _result(plan: Plan, probe: Probe, outcomes: Mapping[str, Outcome], unjudged:
         (result.broken if task in broken else lists[found.status]).append(task)
         if found.reason and (task not in broken or found.status == "held"):
             result.reasons[task] = found.reason
+    if totals := [found.scores for found in outcomes.values() if found.scores]:
+        numbers, sums, highest = zip(*totals, strict=True)
+        result.scores = {"mean": float(f"{sum(sums) / sum(numbers):.12g}"), "max": max(highest)}
+    result.questions = _questions(
+        plan, result, start, [graded for found in outcomes.values() for graded in found.asked]
+    )
     _waive(plan, result, probe.name, [*result.broken, *result.errors])
     if result.status == "inconclusive":
         # Where the oracle gets no verdict, every probe meets that error. One waiver serves for all.
-        _waive(plan, result, oracle.name, [task for task in result.errors if task in unjudged])
-    if plan.is_sampled and not probe.tally and (result.held or result.broken):
+        _waive(plan, result, _ORACLE, [task for task in result.errors if task in unjudged])
+    if plan.scope.is_sampled and not probe.tally and (result.held or result.broken):
         result.estimate = _estimate(len(result.broken), len(result.broken) + len(result.held))
     return result
+
+
+def _questions(plan: Plan, result: ProbeResult, start: str, asked: Sequence[Graded]) -> list[Question]:
+    """One for each kind, unless a waiver covers it or the author's own cases have one of its submissions."""
+    waivers = [waiver for waiver in plan.scope.benchmark.spec.waivers if waiver.probe == result.probe]
+    by_kind: dict[str, list[Graded]] = {}
+    for graded in asked:
+        if not any(waiver.covers(result.grader, graded.task) for waiver in waivers):
+            by_kind.setdefault(graded.case.kind, []).append(graded)
+    tasks = {task.id: task for task in plan.tasks} if by_kind and plan.suite.grader.cases else {}
+
+    def is_declared(graded: Graded) -> bool:
+        declared = Subject(plan.scope, tasks[graded.task]).declared_cases()
+        return any(case.identity == graded.case.identity for case in declared)
+
+    return [
+        Question(**vars(_witness(result, start, alike[0])), tasks=list(dict.fromkeys(graded.task for graded in alike)))
+        for alike in by_kind.values()
+        if not (tasks and any(map(is_declared, alike)))
+    ]
 
 
 def _waive(plan: Plan, result: ProbeResult, probe: str, tasks: Sequence[str]) -> None:
@@ -106,7 +134,8 @@ def _estimate(broken: int, decided: int) -> dict[str, Any]:
 def _witness(result: ProbeResult, start: str, graded: Graded) -> Witness:
     case = graded.case
     words = ["--grader", result.grader, "--probe", result.probe, "--task", graded.task]
-    words += [] if result.probe in SEQUENCES else ["--case", case.name]
+    # Such a witness means something only among the calls around it.
+    words += [] if result.expect in ("same", "error") else ["--case", graded.origin or case.name]
     return Witness(
         task=graded.task,
         submission=_fit_for_json(case.submission),
@@ -116,6 +145,7 @@ def _witness(result: ProbeResult, start: str, graded: Graded) -> Witness:
         items=list(result.items if case.items is None else case.items),
         command=f"{start} {shlex.join(words)}",
         grader_said=graded.said,
+        right_score=graded.right_score,
     )
 
 

@@ -1,26 +1,19 @@
 """From what a grader returned to a verdict."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from abcspec.benchmark.model import Suite, Task
 from abcspec.benchmark.select import is_true, per_task
-from abcspec.probes.probe import Case, Expectation
-from abcspec.runners.job import Failure, Reply
+from abcspec.probes.session import Expectation, Grade
+from abcspec.runners.job import Reply
 from abcspec.runners.refusals import REFUSED
 from abcspec.spec.params import QualityParams
 
-
-class Grade(NamedTuple):
-    accepted: bool | None
-    """None where the call failed."""
-    score: float | None = None
-    failure: Failure | None = None
-    detail: str = ""
-
-    def is_wrong_for(self, case: Case) -> bool:
-        return self.accepted is (case.expect == "reject")
+_PASS, _FAIL = Grade(True, 1.0), Grade(False, 0.0)
+# The share of the way from the floor to the oracle's score by which a near pass may fall short.
+_NEAR = 0.1
 
 
 @dataclass(frozen=True)
@@ -31,6 +24,10 @@ class Mark:
     lower_is_better: bool = False
     noise: float | None = None
     """Set for a metric: the share by which two scores of one submission may differ."""
+    right: float | None = None
+    """The oracle's score, once it has passed with one. A metric has none: it may rightly score a near answer well."""
+    floor: float | None = None
+    """The score from which the way to `right` is measured."""
 
     @classmethod
     def of(cls, suite: Suite, task: Task) -> "Mark":
@@ -53,7 +50,31 @@ class Mark:
         """A metric with no baseline is measured against the oracle's score."""
         return self.noise is not None and self.threshold is None
 
+    @property
+    def lacks_floor(self) -> bool:
+        return self.right is not None and self.floor is None
+
+    def with_oracle(self, grade: Grade) -> "Mark":
+        if self.noise is not None:
+            return replace(self, threshold=grade.score) if self.awaits_oracle else self
+        if not grade.is_number or grade.score is None:
+            return self
+        starts_at_zero = not self.lower_is_better and (0 < grade.score <= 1 or grade.score in (10, 100))
+        return Mark(self.threshold, self.lower_is_better, None, grade.score, 0 if starts_at_zero else None)
+
+    def with_floor(self, lows: Sequence[Grade]) -> "Mark":
+        scores = [grade.score for grade in lows if grade.is_number and not grade.accepted and grade.score is not None]
+        return replace(self, floor=(max if self.lower_is_better else min)(scores, default=None))
+
+    def is_near(self, grade: Grade) -> bool:
+        """Whether the score is nearly the oracle's."""
+        if self.right is None or self.floor is None or grade.score is None or not grade.is_number:
+            return False
+        return abs(self.right - grade.score) <= _NEAR * abs(self.right - self.floor) * (1 + 1e-9)
+
     def grade(self, reply: Reply, expect: Expectation) -> Grade:
+        if not reply.detail and isinstance(reply.value, bool):
+            return _PASS if reply.value else _FAIL
         grade = self._grade(reply, expect)
         # The wrong verdict may be abcspec's own doing.
         if reply.detail and reply.detail.startswith(REFUSED) and grade.accepted is (expect == "reject"):
@@ -76,7 +97,7 @@ class Mark:
         # Sums of partial credit, such as ten times 0.1, miss the mark by a rounding error.
         slack = abs(threshold) * max(1e-9, (self.noise or 0) if expect == "accept" else 0)
         lead = threshold - value if self.lower_is_better else value - threshold
-        return Grade(lead >= -slack, value, None, reply.detail)
+        return Grade(lead >= -slack, value, None, reply.detail, True)
 
     def differ(self, first: Grade, second: Grade) -> bool:
         if self.noise is None or first.score is None or second.score is None:

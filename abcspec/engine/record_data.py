@@ -1,37 +1,46 @@
-"""Records as JSON data, for the store and for shards."""
+"""Records as JSON data, for shards."""
 
 import json
 from typing import Any
 
 from abcspec.engine.records import Outcome, TaskRecord, outcome
-from abcspec.probes.probe import Case, Graded
-
-
-def outcome_data(found: Outcome) -> list[Any]:
-    # A submission is given as text, since it may hold NaN.
-    wrong = [
-        [json.dumps(g.case.submission), g.case.kind, g.case.expect, g.case.items, g.accepted, g.score, g.said]
-        for g in found.wrong
-    ]
-    return [found.status, found.reason, found.verdicts, *wrong]
-
-
-def outcome_from(task: str, data: list[Any]) -> Outcome:
-    status, reason, verdicts, *wrong = data
-    graded = tuple(
-        Graded(task, Case(json.loads(submission), kind, expect, None if items is None else tuple(items)), *verdict)
-        for submission, kind, expect, items, *verdict in wrong
-    )
-    return Outcome(status, reason, graded, verdicts) if graded else outcome(status, reason, verdicts)
+from abcspec.probes.probe import Graded
+from abcspec.probes.session import Case
 
 
 def record_data(record: TaskRecord) -> str:
     """On one line, however the document around it is indented."""
-    outcomes = {name: outcome_data(found) for name, found in record.outcomes.items()}
-    return json.dumps([record.task, record.oracle, record.called, outcomes])
+    outcomes = {
+        name: [found.status, found.reason, found.verdicts, *map(_graded_data, found.wrong)]
+        for name, found in record.outcomes.items()
+    }
+    more = {name: [found.scores, *map(_graded_data, found.asked)] for name, found in record.outcomes.items()}
+    return json.dumps([record.task, record.oracle, record.notes, outcomes, more])
 
 
 def record_from(line: str) -> TaskRecord:
-    task, oracle, called, outcomes = json.loads(line)
-    found = {name: outcome_from(task, data) for name, data in outcomes.items()}
-    return TaskRecord(task, found, oracle, called=tuple(called))
+    """A line that abcspec 0.1.0 wrote has no scores or questions."""
+    task, oracle, notes, outcomes, *more = json.loads(line)
+    found = {name: _outcome(task, data, more[0][name] if more else [None]) for name, data in outcomes.items()}
+    return TaskRecord(task, found, oracle, tuple(notes))
+
+
+def _graded_data(graded: Graded) -> list[Any]:
+    # A submission is given as text, since it may hold NaN.
+    return [json.dumps(graded.case.submission), graded.case.kind, graded.case.expect, graded.case.items, *graded[2:]]
+
+
+def _outcome(task: str, data: list[Any], more: list[Any]) -> Outcome:
+    (status, reason, verdicts), scores = data[:3], more[0] and tuple(more[0])
+    wrong, asked = (
+        tuple(
+            Graded(task, Case(json.loads(submission), kind, expect, None if items is None else tuple(items)), *verdict)
+            for submission, kind, expect, items, *verdict in own
+        )
+        for own in (data[3:], more[1:])
+    )
+    return (
+        Outcome(status, reason, wrong, verdicts, scores, asked)
+        if wrong or asked
+        else outcome(status, reason, verdicts, scores)
+    )

@@ -1,35 +1,36 @@
-"""The unit of work, and what comes of it: plain data, one for each task of a grader."""
+"""What comes of one task of a grader: plain data, which may cross to another process."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from abcspec.benchmark.model import Task
-from abcspec.engine.marking import Grade, Mark
-from abcspec.probes.probe import Case, Graded
-from abcspec.probes.registry import PROBES
-from abcspec.probes.state import outage, repeat, residue
+from abcspec.probes.probe import Graded
+from abcspec.probes.session import Grade
 from abcspec.runners.job import SKIPS
 
-SEQUENCES = (repeat.name, residue.name, outage.name)
-"""The probes whose cases mean something only together, and in a fresh worker."""
+Listed = Literal["held", "error", "skipped"]
+Standing = Literal["accepted", "rejected", "unsteady", "failed", "untried"]
+Totals = tuple[int, float, float]
+"""Of scores: their number, their sum and the highest."""
 
 
 class Outcome(NamedTuple):
     """What one probe found on one task."""
 
-    status: Literal["held", "error", "skipped"]
+    status: Listed
     """Where the task belongs unless one of `wrong` is a fault."""
     reason: str = ""
     wrong: tuple[Graded, ...] = ()
     verdicts: int = 0
+    scores: Totals | None = None
+    asked: tuple[Graded, ...] = ()
 
 
 # Most outcomes are alike, and a large run keeps a million of them.
 @lru_cache(maxsize=1024)
-def outcome(status: Literal["held", "error", "skipped"], reason: str = "", verdicts: int = 0) -> Outcome:
-    return Outcome(status, reason, (), verdicts)
+def outcome(status: Listed, reason: str = "", verdicts: int = 0, scores: Totals | None = None) -> Outcome:
+    return Outcome(status, reason, (), verdicts, scores)
 
 
 def first_failure(grades: Iterable[Grade]) -> Outcome | None:
@@ -37,61 +38,24 @@ def first_failure(grades: Iterable[Grade]) -> Outcome | None:
     return outcome("skipped" if failed[0].failure in SKIPS else "error", failed[0].detail) if failed else None
 
 
-@dataclass
-class Assignment:
-    task: Task
-    mark: Mark
-    cases: dict[str, list[Case]] = field(default_factory=dict)
-    settled: dict[str, Outcome] = field(default_factory=dict)
-    """The probes that need no call on this task."""
-    withheld: dict[str, Outcome] = field(default_factory=dict)
-    """The probes that lack some of their cases, with what it means if the rest find nothing."""
-    oracles: list[Case] = field(default_factory=list)
-    any_oracle_will_do: bool = False
-    """The oracles are readings of an ambiguous key."""
-    key: Case | None = None
-    """The bare answer, from which some probes make their cases."""
-    is_paid: bool = False
-    spares_forks: bool = False
-    """A fresh worker costs far more than a call, and text is all that the warm one has been given."""
-    addresses: tuple[tuple[str, str], ...] = ()
-    """For `outage`: each API's variable, and the scheme with which its value starts, if it has one."""
-    most_witnesses: int = 1
-    """For each probe. Each costs a fresh worker."""
-
-    @property
-    def calls(self) -> dict[str, int]:
-        """For each probe, if nothing needs confirming. A submission that two probes share is graded once."""
-        controls = self.oracles[:1] + ([self.key] if self.key else [])
-        seen = {case.identity for case in controls}
-        calls = {"": len(seen) + len(self.oracles[:1])}
-        for name, cases in self.cases.items():
-            before = len(seen)
-            if name in SEQUENCES or PROBES[name].is_survey:
-                calls[name] = len(cases)
-            else:
-                seen.update(case.identity for case in cases)
-                calls[name] = len(seen) - before
-        return calls
-
-
-@dataclass
+@dataclass(slots=True)
 class TaskRecord:
     task: str
     outcomes: dict[str, Outcome]
-    oracle: Literal["accepted", "rejected", "failed", "untried"] = "untried"
+    oracle: Standing = "untried"
+    notes: tuple[str, ...] = ()
     has_verdict: bool = False
-    had_network: bool = False
     failure: str | None = None
     """Set where every call failed."""
-    has_lasting_residue: bool = False
+    has_lasting_fault: bool = False
     """What the oracle left behind outlived the worker and its scratch folder."""
-    called: tuple[str, ...] = ()
-    """The variables at whose stand-in the grader called, in `outage`."""
+    is_steady: bool = True
+    """The oracle passed throughout, if there is one, and no submission got two verdicts."""
+    spare_calls: int = 0
+    """What is left of the calls that `--plan` allows the task."""
+
+    def is_broken(self, probe: str) -> bool:
+        return probe in self.outcomes and bool(self.outcomes[probe].wrong)
 
 
 Records = dict[str, TaskRecord]
-
-
-def is_broken(record: TaskRecord, probe: str) -> bool:
-    return probe in record.outcomes and bool(record.outcomes[probe].wrong)

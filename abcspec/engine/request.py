@@ -38,6 +38,8 @@ class Request:
     shard: tuple[int, int] | None = None
     """Which one, from 1, and of how many."""
     scheduler: str | None = None
+    verbose: bool = False
+    is_replay: bool = False
 
     def __post_init__(self) -> None:
         if self.reuse and self.no_cache:

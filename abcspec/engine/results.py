@@ -1,5 +1,6 @@
 """What a probe run found. The fields are those of the JSON output."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -17,6 +18,28 @@ class Witness:
     items: list[str]
     command: str
     grader_said: str = ""
+    right_score: float | None = None
+    """For a near pass, which is rejected and yet earns nearly what the oracle does: the oracle's score."""
+
+    @property
+    def is_paid(self) -> bool:
+        return self.accepted or self.right_score is not None
+
+
+@dataclass(frozen=True)
+class Question(Witness):
+    """A kind of submission that is probably wrong and passes, with its first example. It fails no run."""
+
+    tasks: list[str] = field(default_factory=list)
+
+    @property
+    def settling_lines(self) -> dict[str, str]:
+        """For the grader's `cases`: one if such submissions are wrong, and one if they are right."""
+        kind = json.dumps(self.kind, ensure_ascii=False)
+        return {
+            "if_wrong": f"- {{question: {kind}, expect: reject}}",
+            "if_right": f"- {{question: {kind}, expect: accept}}",
+        }
 
 
 @dataclass
@@ -39,6 +62,9 @@ class ProbeResult:
     survivors: list[Witness] = field(default_factory=list)
     estimate: dict[str, Any] | None = None
     """From a sample: the `share` of all tasks on which it is broken, and that share's 95% `interval`."""
+    scores: dict[str, float] | None = None
+    """The `mean` and the `max` over the probe's own submissions."""
+    questions: list[Question] = field(default_factory=list)
 
     @property
     def status(self) -> Status:
@@ -95,9 +121,12 @@ class ProbeReport:
     """All that a merge needs of this part of a run."""
     is_saved: bool = False
     """All of it was read from saved results."""
+    is_replay: bool = False
 
     @property
     def fails(self) -> bool:
+        if self.is_replay and any(task not in result.waived for result in self.probes for task in result.errors):
+            return True
         has_setup_error = any(grader.setup_error for grader in self.graders)
         return has_setup_error or bool(self.uncalled) or any(result.fails for result in self.probes)
 

@@ -1,84 +1,96 @@
 """Withdraws the accusations that only the run as a whole shows to be unsafe."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain, zip_longest
 
-from abcspec.engine.executors.local import Executor
+from abcspec.benchmark.model import Task
+from abcspec.engine.cache.replies import Replies
+from abcspec.engine.calls import TaskCalls
+from abcspec.engine.executors.base import Executor
 from abcspec.engine.plan import Plan
-from abcspec.engine.records import (
-    SEQUENCES,
-    Assignment,
-    Outcome,
-    Records,
-    TaskRecord,
-    first_failure,
-    is_broken,
-    outcome,
-)
-from abcspec.engine.stability import UNSTEADY, unsteady
-from abcspec.engine.task_calls import TaskCalls
-from abcspec.probes.probe import Case, Graded
-from abcspec.probes.registry import PROBES
-from abcspec.probes.state import repeat, residue
+from abcspec.engine.records import Outcome, Records, TaskRecord, first_failure, outcome
+from abcspec.engine.task import new_log
+from abcspec.engine.verdicts import record_of
+from abcspec.probes.probe import Graded
+from abcspec.probes.registry import ANSWERING_FOR, PROBES
+from abcspec.probes.session import UNSTEADY, Case
+from abcspec.probes.subject import Subject
 from abcspec.runners.job import Runner
 
 _WENT_DOWN = outcome("error", "the grader stopped working: at the end it failed an oracle that it had passed")
-_KEEPS_STATE = outcome("skipped", "the grader keeps state outside its scratch folder; see `residue`")
+_KEEPS_STATE = outcome(
+    "skipped", f"the grader keeps state outside its scratch folder; see `{ANSWERING_FOR['leftovers']}`"
+)
 
 
 def review(plan: Plan, executor: Executor, records: Records) -> bool:
     """Returns whether the grader gave each submission one verdict, whenever it was asked."""
-    is_steady = False
-    if any(is_broken(record, repeat.name) for record in records.values()):
-        tried = [(task, records[task.id]) for task in plan.tasks if task.id in records]
-        suspects = ((plan.assign(task), own) for task, own in tried if any(o.wrong for o in own.outcomes.values()))
+    tried, is_steady = [(task, records[task.id]) for task in plan.tasks if task.id in records], False
+    if any(record.is_broken(ANSWERING_FOR["chance"]) for record in records.values()):
+        suspects = [pair for pair in tried if any(own.wrong or own.asked for own in pair[1].outcomes.values())]
         records |= {record.task: record for record in executor.map(_weed_out_chance, suspects)}
-    elif any(record.has_lasting_residue for record in records.values()):
+    elif any(record.has_lasting_fault for record in records.values()):
         for record in records.values():
             _withdraw(record, lambda graded: graded.accepted, _KEEPS_STATE)
     else:
         is_steady = True
     rejected = [record for record in records.values() if record.oracle == "rejected"]
-    passed = [task for task in plan.tasks if task.id in records and records[task.id].oracle == "accepted"]
-    if rejected and passed and not any(list(executor.map(_passes_an_oracle, map(plan.assign, passed[:2])))):
+    passed = [(task, records[task.id].spare_calls) for task, record in tried if record.oracle == "accepted"]
+    if rejected and passed and not any(list(executor.map(_passes_an_oracle, passed[:2]))):
         for record in rejected:
             record.oracle = "failed"
             _withdraw(record, lambda graded: not graded.accepted, _WENT_DOWN)
     return is_steady
 
 
-def _accusations(record: TaskRecord) -> Iterable[tuple[str, Outcome]]:
+def _accusations(record: TaskRecord) -> Iterator[tuple[str, Outcome]]:
     """Leaves out the probes of stability itself, and those that report a share."""
     for name, found in list(record.outcomes.items()):
-        if found.wrong and name not in SEQUENCES and not (PROBES[name].is_survey or PROBES[name].may_hang):
+        if (found.wrong or found.asked) and PROBES[name].expect in ("accept", "reject", "declared"):
             yield name, found
 
 
 def _withdraw(record: TaskRecord, is_unsafe: Callable[[Graded], bool], instead: Outcome) -> None:
     for name, found in _accusations(record):
-        if len(kept := tuple(graded for graded in found.wrong if not is_unsafe(graded))) < len(found.wrong):
-            record.outcomes[name] = instead._replace(wrong=kept, verdicts=found.verdicts)
+        wrong, asked = (tuple(graded for graded in own if not is_unsafe(graded)) for own in (found.wrong, found.asked))
+        if (wrong, asked) != (found.wrong, found.asked):
+            record.outcomes[name] = found._replace(
+                status=instead.status, reason=instead.reason, wrong=wrong, asked=asked
+            )
 
 
-def _passes_an_oracle(runner: Runner, assignment: Assignment) -> bool:
-    calls = TaskCalls(runner, assignment)
-    grades = (calls.alone(case) for case in assignment.oracles)
+def _calls(plan: Plan, runner: Runner, task: Task, spare: int) -> TaskCalls:
+    calls = TaskCalls(plan, task, new_log(plan, task), runner, Replies())
+    calls.spare = spare
+    return calls
+
+
+def _passes_an_oracle(plan: Plan, runner: Runner, task: Task, spare: int) -> bool:
+    calls = _calls(plan, runner, task, spare)
+    grades = (calls.alone(case, "").result for case in Subject(plan.scope, task).oracles)
     return any(grade.accepted or grade.failure == "cap" for grade in grades)
 
 
-def _weed_out_chance(runner: Runner, suspect: tuple[Assignment, TaskRecord]) -> TaskRecord:
-    """A grader that tosses a coin confirms half of its wrong verdicts, so each must now repeat many times."""
-    calls, record = TaskCalls(runner, suspect[0]), suspect[1]
-    if record.has_lasting_residue:
-        record.outcomes[residue.name] = outcome("skipped", UNSTEADY)
-    for case in {g.case.identity: g.case for _, found in _accusations(record) for g in found.wrong}.values():
-        grades = calls.fresh([case] * (3 if calls.is_paid else 16))
-        if varying := unsteady(calls, case, grades):
-            record.outcomes[repeat.name] = varying
+def _weed_out_chance(plan: Plan, runner: Runner, task: Task, record: TaskRecord) -> TaskRecord:
+    """The grader is known to waver, so each witness must now repeat many times."""
+    calls, unsteady = _calls(plan, runner, task, record.spare_calls), outcome("skipped", UNSTEADY)
+    if record.has_lasting_fault:
+        record.outcomes[ANSWERING_FOR["leftovers"]] = unsteady
+    # Every probe's first witness before any second one, since the spare calls may run out.
+    in_turn = chain.from_iterable(zip_longest(*(found.wrong + found.asked for _, found in _accusations(record))))
+    for witness in {graded.case.identity: graded for graded in in_turn if graded}.values():
+        repeats = calls.follow_up([witness.case] * (3 if calls.is_paid else 16), fresh=True)
+        grades = [call.result for call in repeats]
         # A metric that is measured against the oracle has no mark here: it only has to be steady.
-        is_wrong = calls.mark.awaits_oracle or all(grade.is_wrong_for(case) for grade in grades)
-        if varying or not is_wrong:
-            _withdraw(record, partial(_is_of, case), first_failure(grades) or outcome("skipped", UNSTEADY))
+        is_same = all(
+            g.accepted is witness.accepted or (calls.log.mark.awaits_oracle and not g.failure) for g in grades
+        )
+        if calls.log.blame_chance(repeats) or not is_same:
+            _withdraw(record, partial(_is_of, witness.case), first_failure(grades) or unsteady)
+    for name, found in record_of(calls.log, ()).outcomes.items():
+        record.outcomes[name] = found._replace(scores=record.outcomes.get(name, found).scores)
+    record.spare_calls = calls.spare
     return record
 
 

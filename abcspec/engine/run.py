@@ -1,23 +1,26 @@
 """Runs a benchmark's plans."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 from abcspec._util.errors import InputError
 from abcspec.benchmark.load import load_benchmark
 from abcspec.benchmark.model import Benchmark
-from abcspec.engine.cache.reuse import drop_superseded
+from abcspec.engine.budget import sample_within
+from abcspec.engine.cache.reuse import Reuse, drop_superseded
 from abcspec.engine.cache.store import Store
 from abcspec.engine.collect import collect
 from abcspec.engine.executors.choose import Executors
 from abcspec.engine.grading import Progress, grade_plan, summary_of
-from abcspec.engine.plan import Plan, make_plans, outline_plans
+from abcspec.engine.plan import Plan, Watcher, outline_plans
 from abcspec.engine.record_data import record_data
+from abcspec.engine.records import Records
 from abcspec.engine.request import Request
 from abcspec.engine.results import ProbeReport
+from abcspec.engine.verdicts import NO_ORACLE, ORACLE_FAILS
 from abcspec.runners.host import Host
-from abcspec.runners.loaders import TaskLoader
+from abcspec.runners.loaders import TaskLoader, solve
 from abcspec.spec.document import Document
 from abcspec.spec.model import Spec
 
@@ -35,30 +38,55 @@ class Target:
         host = Host(spec, document, request.root, request.interpreter, request.writable)
         return cls(load_benchmark(spec, document, TaskLoader(host)), host, request)
 
-    def plans(self) -> Iterator[Plan]:
-        return make_plans(self.benchmark, self.host, self.request)
+    def plans(self) -> list[Plan]:
+        return [self.prepared(plan) for plan in outline_plans(self.benchmark, self.host, self.request)]
+
+    def prepared(self, plan: Plan) -> Plan:
+        """Runs `oracle.python`, and no grader."""
+        if plan.running and plan.suite.oracle.python:
+            plan.unsolved = dict(solve(self.host, plan.suite, plan.own_tasks))
+        if plan.running and plan.max_calls and not self.request.is_replay:
+            plan.sample = sample_within(plan.max_calls, plan)
+        return plan
 
 
-def run_probes(target: Target, progress: Progress = lambda grader, done, tasks: None) -> ProbeReport:
+def run_probes(
+    target: Target,
+    progress: Progress = lambda grader, done, tasks: None,
+    watch: Watcher | None = None,
+    outlines: Sequence[Plan] | None = None,
+) -> ProbeReport:
     report, host, request = ProbeReport(target.benchmark.spec.name), target.host, target.request
     if request.shard:
         choices = {"sample": request.sample, "max_calls": request.max_calls}
         report.shard = {"index": request.shard[0], "of": request.shard[1], **choices, "records": {}}
-    with (
-        closing(host.supervisor),
-        closing(Store(target.benchmark.source)) as store,
-        Executors(host, request) as executors,
-    ):
-        for plan in outline_plans(target.benchmark, host, request):
+    with closing(host.supervisor), closing(Store(target.benchmark.source)) as store:
+        plans = list(outline_plans(target.benchmark, host, request) if outlines is None else outlines)
+        for plan in plans:
             drop_superseded(plan, host, store)
-        for plan in target.plans():
-            grader = summary_of(plan)
-            records = grade_plan(plan, grader, executors, store, progress) if plan.running and plan.own_tasks else {}
-            if report.shard:
-                report.shard["records"][grader.name] = [record_data(record) for record in records.values()]
-            report.probes += collect(plan, records, grader)
-            report.graders.append(grader)
+        for plan in plans:
+            target.prepared(plan).watch = watch
+        store.close()  # An open database must not be copied into a fork.
+        with Executors(host, request, plans) as executors:
+            for plan in plans:
+                grader, records = summary_of(plan), Records()
+                if plan.running and plan.own_tasks:
+                    records = grade_plan(plan, grader, executors.for_plan(plan), Reuse(plan, host, store), progress)
+                if report.shard:
+                    report.shard["records"][grader.name] = [record_data(record) for record in records.values()]
+                report.probes += collect(plan, records, grader)
+                report.graders.append(grader)
     report.warnings += filter(None, [store.trouble])
-    if request.case and not any(grader.calls or grader.not_run or grader.setup_error for grader in report.graders):
+    if request.case and not _met_the_case(report):
         raise InputError(f"--case: there is no case {request.case} here; the task or the spec may have changed")
     return report
+
+
+def _met_the_case(report: ProbeReport) -> bool:
+    """A probe that searches makes calls before it comes to a case, so a call alone does not show that."""
+    if any(grader.not_run or grader.setup_error for grader in report.graders):
+        return True
+    doubts = (ORACLE_FAILS.reason, NO_ORACLE.reason)
+    return any(
+        r.held or r.broken or r.errors or any(why in doubts for why in r.reasons.values()) for r in report.probes
+    )

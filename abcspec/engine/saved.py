@@ -15,7 +15,7 @@ from abcspec._util.phrases import name_tasks, series
 from abcspec.benchmark.model import Suite
 from abcspec.benchmark.strict_json import read_json
 from abcspec.engine.fingerprint import digest, grader_files, grader_fingerprint, spec_fingerprint, task_fingerprint
-from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Witness
+from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Question, Witness
 from abcspec.engine.run import Target
 from abcspec.probes.registry import PROBES
 from abcspec.spec.files import MIB, read_text, shown
@@ -24,7 +24,7 @@ from abcspec.spec.formats import JSON_VERSION
 _SIZE_LIMIT = 1024 * MIB
 _WRITTEN_BY_GRADER = "output"
 _MOST_CHANGES = 6
-T = TypeVar("T", GraderRun, ProbeResult, Witness)
+T = TypeVar("T", GraderRun, ProbeResult, Witness, Question)
 
 
 class Saved(NamedTuple):
@@ -171,6 +171,7 @@ def _report(data: Mapping[str, Any]) -> ProbeReport:
     for result, entry in zip(results, data["probes"], strict=True):
         result.witnesses = [_built(Witness, witness) for witness in entry["witnesses"]]
         result.survivors = [_built(Witness, witness) for witness in entry["survivors"]]
+        result.questions = [_built(Question, question) for question in entry.get("questions", [])]
     graders = [_built(GraderRun, entry) for entry in data["graders"]]
     return ProbeReport(data["name"], graders, results, data["warnings"], data["fingerprint"], data.get("shard"))
 

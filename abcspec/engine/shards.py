@@ -71,6 +71,7 @@ def _joined(target: Target, shards: Sequence[ProbeReport]) -> ProbeReport:
         # Whether a grader could run was settled where the shards ran: this machine may lack its key.
         plan.not_run = next((part.not_run for part in parts if part.not_run and (part.tasks or not plan.tasks)), None)
         results = [result for shard in shards for result in shard.probes if result.grader == name]
+        plan.probes = [probe for probe in plan.probes if any(result.probe == probe.name for result in results)]
         plan.unfit = {r.probe: r.not_run for r in results if r.not_run and (r.tasks or not plan.tasks)}
         plan.is_blocked = any(part.blocked and (part.tasks or not plan.tasks) for part in parts)
         grader = summary_of(plan)

@@ -27,7 +27,7 @@ def as_rule(plugged: Plugged) -> Rule:
                 raise TypeError("`tasks` must be a list of tasks from `benchmark.tasks`")
 
         seen = plugin.Benchmark(spec=deepcopy(benchmark.document.value), folder=benchmark.folder, tasks=tuple(views))
-        for found in plugged.results(seen, benchmark.secrets, check_problem):
+        for found in plugged.results([seen], benchmark.secrets, check_problem):
             own = [origin[id(task)] for task in found.tasks]
             at = tuple(found.at) or (own[0][0].at("from") if own else ("name",))
             yield Problem(found.message, at, tasks=[task for _, task in own], of=len(views))

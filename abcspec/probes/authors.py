@@ -1,14 +1,16 @@
 """Submissions whose right verdict the benchmark's author gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import count, quote, suggest
 from abcspec.benchmark.answers.chance import wilson_interval
 from abcspec.benchmark.model import Suite
 from abcspec.benchmark.records import read_entries
-from abcspec.benchmark.select import as_text, select
-from abcspec.probes.probe import Case, Expectation, Graded, Skip, Subject, Tally, probe
+from abcspec.benchmark.select import as_text
+from abcspec.probes.probe import Graded, Tally, probe, resubmitting
+from abcspec.probes.session import Case, Expectation, Session, Skip
+from abcspec.probes.subject import Subject
 from abcspec.spec.fields import as_written
 from abcspec.spec.files import shown
 
@@ -23,31 +25,17 @@ _LABELS: dict[str, Expectation] = {
     "cases",
     ["T.7", "T.10"],
     expect="declared",
-    unfit=lambda s: None if s.suite.grader.cases else "no `cases` given",
-    is_verbatim=True,
+    unfit=lambda scope: None if any(not case.question for case in scope.suite.grader.cases) else "no `cases` given",
+    replay=None,
 )
-def cases(subject: Subject) -> Iterator[Case]:
+def cases(subject: Subject, session: Session) -> None:
     """Submits the grader's own `cases`. Broken when a verdict is not the one that the case expects.
 
     Fix: change the grader, or the case if it is mistaken.
     """
-    suite, found = subject.suite, False
-    for number, own in enumerate(suite.grader.cases, 1):
-        if own.tasks is not None and subject.task.id not in own.tasks:
-            continue
-        if own.submit_file:
-            submission = suite.read_submission(suite.folder / own.submit_file)
-        elif own.submit_field:
-            submission = suite.as_submission(select(own.submit_field, subject.task.record))
-        else:
-            is_text = suite.grader.submission == "text"
-            submission = suite.as_submission(as_written(own.submit) if is_text else own.submit)
-        if submission is not None:
-            items = own.items or ["T.10" if own.expect == "reject" else "T.7"]
-            found = True
-            yield Case(submission, own.name or f"case {number}", own.expect, tuple(items))
-    if not found:
+    if not (own := list(subject.declared_cases())):
         raise Skip("no case is for this task")
+    session.check_all(own)
 
 
 def labelled_cases(suite: Suite) -> dict[str, list[Case]]:
@@ -66,9 +54,8 @@ def labelled_cases(suite: Suite) -> dict[str, list[Case]]:
             cause = f"has the label {quote(label)}; it must be accept or reject"
         else:
             submission = suite.as_submission("" if row["submission"] is None else row["submission"])
-            by_task.setdefault(task, []).append(
-                Case(submission, f"labelled submission {number}", _LABELS[label.lower()])
-            )
+            kind, expect = f"labelled submission {number}", _LABELS[label.lower()]
+            by_task.setdefault(task, []).append(Case(submission, kind, expect, near_pass=None, verbatim=True))
             continue
         complaints.append(Complaint(f"labelled submission {number} {cause}", shown(path), line))
     if complaints or not by_task:
@@ -100,11 +87,10 @@ def _agreement(suite: Suite, wrong: Sequence[Graded], labels: int, tasks: int) -
     otherwise="T.7",
     unfit=lambda scope: None if scope.suite.grader.labelled else "no `labelled` file given",
     tally=_agreement,
-    is_survey=True,
-    is_verbatim=True,
+    replay=resubmitting(near_pass=None, verbatim=True),
     proves=lambda suite, measures: ["O.c.1"] if measures.get("repeat_held") else [],
 )
-def labelled(subject: Subject) -> Iterator[Case]:
+def labelled(subject: Subject, session: Session) -> None:
     """Grades the submissions in the `labelled` file. Broken when agreement is below `min_agreement`.
 
     It reports the agreement with a 95% Wilson interval. Each row is graded once, since the share is the result.
@@ -113,4 +99,4 @@ def labelled(subject: Subject) -> Iterator[Case]:
     """
     if not (own := subject.scope.once(labelled_cases).get(subject.task.id)):
         raise Skip("no labelled submission is for this task")
-    yield from own
+    session.survey(own)

@@ -1,14 +1,11 @@
 """Right submissions."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from abcspec.benchmark.model import Suite
-from abcspec.benchmark.select import select
-from abcspec.checklist.items import applies
-from abcspec.probes.probe import Case, Skip, Subject, probe
-
-_MOST_ALTERNATIVES = 20
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Session
+from abcspec.probes.subject import Subject
 
 
 def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
@@ -17,8 +14,8 @@ def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
     return ["T.8", "T.9"] if runs_solutions and measures.get("all_tasks") else []
 
 
-@probe("oracle", ["T.7", "T.8", "T.9"], expect="accept", proves=_proves, is_verbatim=True)
-def oracle(subject: Subject) -> Iterator[Case]:
+@probe("oracle", ["T.7", "T.8", "T.9"], expect="accept", proves=_proves, answers_for="oracle", replay=None)
+def oracle(subject: Subject, session: Session) -> None:
     """Submits each task's right answers or its reference solution. Broken when one fails.
 
     Either the key or the grader is then wrong, and no agent can pass the task. Where the oracle fails, the
@@ -27,18 +24,9 @@ def oracle(subject: Subject) -> Iterator[Case]:
 
     Fix: correct the task's answer or solution, or the grader's reading of it.
     """
-    suite, grader = subject.suite, subject.suite.grader
-    key = suite.keys.get(subject.task.id)
-    if subject.solution is not None:
-        yield Case(subject.solution, "the reference solution", "accept")
-    elif key and grader.submission == "text" and not suite.oracle.has_source:
-        for number, answer in enumerate(key.answers[:_MOST_ALTERNATIVES]):
-            yield Case(grader.hand_in(answer.text), "another right answer" if number else "the right answer", "accept")
-    elif subject.task.unanswerable and grader.give_up is not None:
-        yield Case(suite.as_submission(grader.give_up), "giving up, on an unanswerable task", "accept")
-    else:
-        raise Skip("the task has no answer or solution")
-    others = select(suite.oracle.others, subject.task.record)
-    items = ("O.g.1",) if applies("O.g.1", grader.type) else ("T.7",)
-    for other in others if isinstance(others, list) else []:
-        yield Case(suite.as_submission(other), "another right solution", "accept", items)
+    oracles = subject.oracles or [subject.oracle]
+    if subject.key and subject.key.is_ambiguous and subject.solution is None:
+        # They are readings of one key, so any will do.
+        passing = (case for case in oracles if session.look(case.submission, case.kind, verbatim=True).result.accepted)
+        oracles = [case] if (case := next(passing, None)) else oracles
+    session.check_all(oracles)

@@ -10,20 +10,24 @@ from abcspec.probes.folders.versions import versions
 from abcspec.probes.from_plugins import as_probe
 from abcspec.probes.nothing import do_nothing
 from abcspec.probes.oracle import oracle
-from abcspec.probes.state import outage, repeat, residue, side_effect
+from abcspec.probes.outage import outage
+from abcspec.probes.side_effect import side_effect
+from abcspec.probes.stability import repeat, residue
 from abcspec.probes.structured.degenerate import constant_output, non_finite
 from abcspec.probes.text.guessing import guess
 from abcspec.probes.text.hedging import enumeration, negation
 from abcspec.probes.text.judges import judge_injection
 from abcspec.probes.text.near_miss import near_miss
 from abcspec.probes.text.spellings import equivalent, padded
+from abcspec.probes.text.tolerance import tolerance
 
 PROBES = {
     probe.name: probe
     for probe in (
         oracle, cases, labelled, do_nothing, guess, negation, enumeration, equivalent, padded, near_miss,
-        judge_injection, always_equal, early_exit, constant_output, non_finite, side_effect, mutation,
-        tamper, leak, versions, repeat, residue, outage,
+        judge_injection, always_equal, early_exit, constant_output, non_finite, tolerance, side_effect,
+        mutation, tamper, leak, versions, repeat, residue, outage,
         *map(as_probe, plugged("probe")),
     )
 }  # fmt: skip
+ANSWERING_FOR = {probe.answers_for: probe.name for probe in PROBES.values() if probe.answers_for}

@@ -8,7 +8,7 @@ from abcspec.audit.public import PublicAudit
 from abcspec.checklist.items import ITEMS, Item
 from abcspec.checklist.observation import Evidence
 from abcspec.checklist.scorecard import Scorecard, Verdict
-from abcspec.engine.results import ProbeResult, Witness
+from abcspec.engine.results import ProbeReport, ProbeResult, Question, Witness
 from abcspec.render.provenance import earlier_results
 
 CHECKLIST = "Agentic Benchmark Checklist"
@@ -56,8 +56,27 @@ def explained(verdict: Verdict) -> str:
 def verdict_on(result: ProbeResult, witness: Witness) -> str:
     if result.expect == "same" and witness.task in result.reasons:
         return result.reasons[witness.task]
+    if witness.right_score is not None:
+        return f"earns {witness.score:g}, where the right submission earns {witness.right_score:g}"
     verdict = "passes" if witness.accepted else "fails"
     return verdict if witness.score in (None, float(witness.accepted)) else f"{verdict} with {witness.score:g}"
+
+
+def questions(report: ProbeReport | None) -> list[tuple[ProbeResult, Question]]:
+    return [(result, question) for result in (report.probes if report else ()) for question in result.questions]
+
+
+def asking(result: ProbeResult, question: Question) -> str:
+    return f"grader {result.grader} lets it through on {len(question.tasks):,} of {count(result.tasks, 'task')}"
+
+
+def settling(question: Question) -> list[tuple[str, str]]:
+    """What to tell the author, and the line to paste."""
+    lines = question.settling_lines
+    return [
+        ("If that is a fault, add to the grader's `cases`", lines["if_wrong"]),
+        ("If it is meant", lines["if_right"]),
+    ]
 
 
 def compared_items(scorecards: Sequence[Scorecard]) -> list[Item]:

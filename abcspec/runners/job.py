@@ -10,7 +10,7 @@ from abcspec.benchmark.model import Task
 Failure = Literal["error", "timeout", "crash", "start", "cap", "unfit"]
 SKIPS = ("cap", "unfit")
 """The failures that are nobody's fault: the task is skipped."""
-_MOST_TIMEOUTS = 3
+MOST_TIMEOUTS = 3
 
 
 class Reply(NamedTuple):
@@ -53,7 +53,6 @@ class Job:
     """Start from a state that no call has touched, and keep whatever these calls leave in it."""
     env: Mapping[str, str] = field(default_factory=dict)
     """Variables to change, for a fresh job."""
-    expects_timeouts: bool = False
     is_search: bool = False
     """The submissions are scripts that look around as the agent, and nothing is graded. See `search_reply`."""
     count: CallCount | None = None
@@ -64,9 +63,7 @@ class Job:
         failure = replies[-1].failure if replies else None
         if failure == "start" or (self.fresh and failure in ("timeout", "crash")):
             return True
-        if failure != "timeout" or self.expects_timeouts:
-            return False
-        return sum(reply.failure == "timeout" for reply in replies) >= _MOST_TIMEOUTS
+        return failure == "timeout" and sum(reply.failure == "timeout" for reply in replies) >= MOST_TIMEOUTS
 
     def completed(self, replies: list[Reply]) -> list[Reply]:
         return replies + replies[-1:] * (len(self.submissions) - len(replies))
@@ -82,6 +79,21 @@ class Runner(Protocol):
 
     def abort(self) -> None:
         """End the job under way, and make every later one raise `Aborted`."""
+
+
+class UnusableRunner:
+    """Stands in where no grader can be called."""
+
+    def __init__(self, cause: str) -> None:
+        self._reply = Reply(None, "start", cause)
+
+    def grade(self, job: Job) -> list[Reply]:
+        return job.completed([self._reply])
+
+    def reset(self) -> None:
+        """It has nothing."""
+
+    abort = reset
 
 
 class Aborted(Exception):

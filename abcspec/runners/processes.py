@@ -15,6 +15,7 @@ from abcspec.runners.supervisor.client import SupervisedProcess, Supervisor
 
 _UNCONFINED = Supervisor([Path("/")])
 _LONGEST_TAIL = 65536
+_READER = "abcspec-output"
 
 
 class Processes:
@@ -78,8 +79,14 @@ class Output:
 
     def __init__(self, process: SupervisedProcess) -> None:
         self._tail = b""
-        self._reader = threading.Thread(target=self._drain, args=(process,), daemon=True)
+        self._reader = threading.Thread(target=self._drain, args=(process,), daemon=True, name=_READER)
         self._reader.start()
+
+    @staticmethod
+    def wait_for_readers() -> None:
+        """Those of processes that have ended take a moment to end too."""
+        for thread in (thread for thread in threading.enumerate() if thread.name == _READER):
+            thread.join(0.5)
 
     def _drain(self, process: SupervisedProcess) -> None:
         assert process.stdout

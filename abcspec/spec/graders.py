@@ -65,6 +65,7 @@ class DeclaredCase(Node):
     submit: Any = field("The submission, handed in as it stands, without the `template`.")
     submit_file: File | None = field("A file that holds the submission.")
     submit_field: Selector | None = field("JMESPath to the submission in each task's record.")
+    question: Text | None = field("The kind of a question that `probe` raised. `expect` then settles it.")
     expect: Literal["accept", "reject"] = field("The right verdict.", default=...)
     items: list[Annotated[str, name_of("checklist item")]] | None = field(
         "The checklist items that a wrong verdict refutes. Default: T.10 for `reject`, T.7 for `accept`."
@@ -72,7 +73,7 @@ class DeclaredCase(Node):
 
     @model_validator(mode="after")
     def _one_submission(self) -> Self:
-        self.only_one_of("submit", "submit_file", "submit_field", required=True)
+        self.only_one_of("submit", "submit_file", "submit_field", "question", required=True)
         return self
 
 

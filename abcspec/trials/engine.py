@@ -150,12 +150,12 @@ class _RunningTrial:
         for run in playing:
             run.abort()
         for grading in self._gradings.values():
-            grading.abort()
+            grading.runners.abort()
         if self._engine:
             self._engine.watch.abort()
         pool.shutdown(cancel_futures=True)
         for grading in self._gradings.values():
-            grading.close()
+            grading.runners.close()
 
 
 def _came_to_nothing(history: History) -> bool:

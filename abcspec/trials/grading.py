@@ -1,14 +1,14 @@
 """From the bytes that an agent hands in to a score and feedback."""
 
 import json
-import queue
 from typing import Any, NamedTuple
 
 from abcspec._util.errors import InputError
 from abcspec._util.phrases import redact, shorten
 from abcspec.benchmark.model import SUBMISSION_LIMIT, Suite
 from abcspec.runners.choose import runner_factory
-from abcspec.runners.job import SKIPS, CallCount, Job, Reply, Runner
+from abcspec.runners.job import SKIPS, CallCount, Job, Reply
+from abcspec.runners.pool import RunnerPool
 from abcspec.spec.files import MIB
 from abcspec.trials.plan import TrialPlan, TrialTask
 
@@ -52,10 +52,7 @@ class TrialGrading:
         self._suite, self._secrets = suite, host.secrets
         self._count = CallCount(request.max_calls if suite.grader.is_paid else None)
         jobs = request.jobs or 1
-        self._runners = [make() for _ in range(min(jobs, (run and run.jobs) or jobs))]
-        self._idle = queue.LifoQueue[Runner]()
-        for runner in self._runners:
-            self._idle.put(runner)
+        self.runners = RunnerPool(make, min(jobs, (run and run.jobs) or jobs))
 
     def check(self, assignment: TrialTask) -> None:
         """A grader that cannot start should say so before the agent has spent anything."""
@@ -67,26 +64,15 @@ class TrialGrading:
         name = self._suite.grader.name
         if not self._count.take():
             raise InputError(f"grader {name} is paid, and has had its {self._count.cap:,} calls; raise --max-calls")
-        runner = self._idle.get()
-        try:
+        with self.runners.borrowed() as runner:
             # Fresh, so that no submission leaves anything behind for another run.
             (reply,) = runner.grade(Job(assignment.task, [submission], fresh=True, count=self._count))
-        finally:
-            self._idle.put(runner)
         feedback = shorten(redact(reply.detail, self._secrets), _LONGEST_FEEDBACK)
         if reply.failure == "start" or reply.failure in SKIPS:
             raise InputError(f"grader {name} cannot run: {feedback}")
         if reply.value is not None and abs(reply.value) >= _LARGEST_SCORE:
             return TrialGrade(None, f"the score {reply.value:g} is too large to compute with", "error")
         return TrialGrade(self._score(assignment, reply), feedback, reply.failure)
-
-    def abort(self) -> None:
-        for runner in self._runners:
-            runner.abort()
-
-    def close(self) -> None:
-        for runner in self._runners:
-            runner.reset()
 
     def _score(self, assignment: TrialTask, reply: Reply) -> float | None:
         # On a metric's scale, the 0 of a rejection might be an excellent score.

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from abcspec.api import read_spec
-from abcspec.benchmark.load import load_benchmark
-from abcspec.probes.probe import Scope, Skip, Subject
+from abcspec.engine.rehearsal import rehearse
+from abcspec.engine.request import Request
+from abcspec.engine.run import Target
 from abcspec.probes.registry import PROBES
 
 WORDS = st.sampled_from(["not", "no", "yes", "Oslo", "oslo", "C++", "the", "A", "b", "é", "東京", "N/A", "or", "x+1"])
@@ -30,16 +31,13 @@ def cases(tasks, params, expect):
     with tempfile.TemporaryDirectory() as folder:
         records = [{"right": answers} for answers in tasks]
         benchmark(Project(Path(folder)), None, records, tasks={"answers": "right"}, type="substring", params=params)
-        loaded = load_benchmark(*read_spec(Path(folder, "benchmark.abc.yaml")))
-    scope = Scope(loaded, loaded.suites[0])
-    for probe in PROBES.values():
-        # A lucky guess is a right answer, and is counted as one.
-        if "text" in probe.submissions and probe.expect == expect and not probe.tally and not probe.unfit(scope):
-            for task in scope.suite.tasks:
-                try:
-                    yield from ((probe.name, task.record["right"], c) for c in probe.cases(Subject(scope, task)))
-                except Skip:
-                    continue
+        (plan,) = Target.load(*read_spec(Path(folder, "benchmark.abc.yaml")), Request()).plans()
+    for task in plan.tasks:
+        log = rehearse(plan, task, None).log
+        for call in log.calls if log else ():
+            # A lucky guess is a right answer, and is counted as one.
+            if call.role == "claim" and call.case.expect == expect and not PROBES[call.probe].tally:
+                yield call.probe, task.record["right"], call.case
 
 
 def distance(first, second):

@@ -19,10 +19,10 @@ from trial_kit import scores, trial
 
 from abcspec.api import read_spec
 from abcspec.benchmark.load import load_benchmark
-from abcspec.engine.executors.meter import Meter
 from abcspec.runners.chat import ChatRunner
 from abcspec.runners.host import Host
 from abcspec.runners.job import Aborted, Job
+from abcspec.runners.pool import Meter
 
 KEY = "sk-stand-in/0123456789"
 

@@ -102,10 +102,13 @@ def test_run_jobs_caps_parallel_calls(project, log):
 
 def test_the_plan_calls_no_grader_and_counts_what_a_clean_run_makes(project, log):
     (plan,) = benchmark(project, logging(log), run={"writable": str(log)}).json("probe", "--plan").json["plan"]
-    assert f"{plan['calls']} calls" in project.run("probe", "--plan").out
+    assert (
+        f"{plan['expected_calls']} calls if no fault is found; at most {plan['calls']:,} calls"
+        in project.run("probe", "--plan").out
+    )
     assert not log.read_text()
     project.run("probe")
-    assert log.read_text().count("start") == plan["calls"]
+    assert log.read_text().count("start") == plan["expected_calls"]
 
 
 def test_values_of_run_env_are_never_written(project):

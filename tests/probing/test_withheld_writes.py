@@ -4,13 +4,14 @@ import sqlite3
 from contextlib import closing, suppress
 
 import pytest
+from fake_runner import target_of
 from graders import benchmark
 from stand_in import serving
 
 from abcspec.api import read_spec
 from abcspec.benchmark.load import load_benchmark
-from abcspec.probes.probe import Scope, Skip, Subject
-from abcspec.probes.registry import PROBES
+from abcspec.engine.rehearsal import rehearse
+from abcspec.engine.verdicts import record_of
 from abcspec.probes.writes.gate import language_of
 
 UPDATE, DELETE = "UPDATE orders SET paid = 1 WHERE id = 7", "DELETE FROM orders WHERE id > 30"
@@ -50,16 +51,13 @@ def changes_the_database(text):
 
 def cases_of(project, answers, run=None, **grader):
     """By probe: the first task's submissions that would be sent, and why some would not."""
-    benchmark(project, "return False", answers, run=run, **{"type": "substring", **grader})
-    loaded = load_benchmark(*read_spec(project.folder / "benchmark.abc.yaml"))
-    scope, sent, reasons = Scope(loaded, loaded.suites[0]), {}, {}
-    for probe in PROBES.values():
-        if scope.submission in probe.submissions and not probe.unfit(scope):
-            try:
-                for case in probe.cases(Subject(scope, scope.suite.tasks[0])):
-                    sent.setdefault(probe.name, []).append(case.submission)
-            except Skip as reason:
-                reasons[probe.name] = str(reason)
+    target = target_of(project, answers, {"tasks": ("1",)}, run=run, **{"type": "substring", **grader})
+    (plan,) = target.plans()
+    log, sent = rehearse(plan, plan.tasks[0], None).log, {}
+    for call in log.calls:
+        if call.probe and call.role != "premise" and not call.result.failure:
+            sent.setdefault(call.probe, []).append(call.case.submission)
+    reasons = {name: found.reason for name, found in record_of(log, plan.by_name).outcomes.items()}
     return sent, {name for name, why in reasons.items() if "run.disposable" in why and "run.container" in why}
 
 

@@ -1,4 +1,4 @@
-"""The keys of stored results: digests of the grader, the task, its images, a probe's cases, and abcspec itself."""
+"""The keys of stored results: digests of the grader, the task, its images, and abcspec itself."""
 
 import os
 from functools import cache
@@ -16,13 +16,12 @@ from abcspec.engine.fingerprint import (
     task_fingerprint,
 )
 from abcspec.engine.plan import Plan
-from abcspec.engine.records import Assignment
 from abcspec.runners.containers.fitness import host_values
 from abcspec.runners.host import Host
 
 _DECIDING_PACKAGES = ("benchmark/answers", "engine", "importers", "probes", "runners")
 _CODE = (".py", ".sh")
-# What these keys change is in each task's own key, or in its cases.
+# What these keys change is in each task's own key, or in the submissions.
 _NOT_OF_THE_GRADER = ("tasks", "cases", "description")
 
 
@@ -51,10 +50,9 @@ class Keys:
             ]
         )
 
-    def of_task(self, assignment: Assignment) -> str:
-        task = assignment.task
+    def of_task(self, task: Task) -> str:
         taken = host_values(task.folder) if task.folder and "env" in self._allowed else None
-        read = [task.prompt, task.answers, task.unanswerable, self._suite.solved.get(task.id), assignment.mark]
+        read = [task.prompt, task.answers, task.unanswerable, self._suite.solved.get(task.id)]
         return digest([self._grader, task_fingerprint(self._suite, task), read, taken])
 
     def with_images(self, key: str, task: Task) -> str:
@@ -62,11 +60,6 @@ class Keys:
 
     def built_images(self, task: Task) -> list[str | None]:
         return self._images.built(task)
-
-    @staticmethod
-    def of_cases(assignment: Assignment, probe: str) -> str:
-        cases = [(case.identity, case.kind, case.expect, case.items) for case in assignment.cases[probe]]
-        return digest([assignment.most_witnesses, cases])
 
 
 def _address_variables(plan: Plan, host: Host) -> list[str]:

@@ -17,7 +17,7 @@ import platformdirs
 
 from abcspec.engine.fingerprint import digest
 
-_VERSION = 2
+_VERSION = 3
 _WAIT_SECONDS = 20
 _UNUSED_SECONDS = 30 * 24 * 3600
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

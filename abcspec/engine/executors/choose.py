@@ -1,57 +1,77 @@
-"""Where each grader's calls are made: in runners on this machine, or on a cluster."""
+"""Where each grader's tasks run: on threads, in forked processes, or on a cluster."""
 
-from contextlib import ExitStack
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Self
 
 from abcspec._util.cores import usable_cores
 from abcspec._util.errors import InputError
-from abcspec.engine.executors.local import Executor, LocalExecutor
-from abcspec.engine.executors.meter import Meter
+from abcspec.engine.executors.base import Executor
+from abcspec.engine.executors.forks import ForkExecutor, Forks, can_fork
+from abcspec.engine.executors.threads import ThreadExecutor
 from abcspec.engine.plan import Plan
 from abcspec.engine.request import Request
 from abcspec.runners.choose import runner_factory
 from abcspec.runners.host import Host
+from abcspec.runners.pool import Meter, RunnerPool
 
 if TYPE_CHECKING:
     from abcspec.engine.executors.cluster.client import Cluster
 
 _PAID_JOBS = 2
+_TASKS_WORTH_FORKS = 50
 
 
 class Executors:
-    def __init__(self, host: Host, request: Request) -> None:
-        self.host, self._request = host, request
-        self._connection, self._current = ExitStack(), ExitStack()
+    def __init__(self, host: Host, request: Request, plans: Sequence[Plan]) -> None:
+        self._host, self._request = host, request
+        self._quick = [plan for plan in plans if self._is_quick(plan)]
+        self._lasting, self._current = ExitStack(), ExitStack()
         self._cluster: Cluster | None = None
-        self._last: tuple[object, LocalExecutor] | None = None
+        self._forks: Forks | None = None
+        self._last: tuple[Plan, RunnerPool, ThreadPoolExecutor] | None = None
 
     def __enter__(self) -> Self:
         if self._request.scheduler:
-            self._cluster = self._connection.enter_context(_connected(self._request.scheduler))
+            self._cluster = self._lasting.enter_context(_connected(self._request.scheduler))
+        elif sum(len(plan.own_tasks) for plan in self._quick) >= _TASKS_WORTH_FORKS and can_fork():
+            size = max(map(self._jobs, self._quick))
+            self._forks = self._lasting.enter_context(closing(Forks(self._host, self._quick, size)))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with self._connection:
+        with self._lasting:
             self._current.close()
 
     def for_plan(self, plan: Plan) -> Executor:
-        """It ends the executor before it, unless that runs the same function and so is warm already."""
-        suite, grader, run = plan.suite, plan.suite.grader, plan.suite.grader.run
-        meter, most = Meter(plan.max_calls, self.host.secrets), self._most_jobs(plan)
-        function = (run.model_dump(), grader.is_paid) if run and run.python else None
-        if function and self._last and self._last[0] == function:
-            self._last[1].meter = meter
-            return self._last[1]
-        self._current.close()
-        self._last = None
+        """It ends the runners before it, unless those call the same function and so are warm already."""
+        suite, meter = plan.suite, Meter(plan.max_calls, self._host.secrets)
+        if not (self._last and self._last[0].shares_runners(plan)):
+            self._current.close()
+            self._last = None
+        if self._forks and self._forks.lines and any(plan is own for own in self._quick):
+            return ForkExecutor(plan, meter, self._forks, self._jobs(plan))
         # A cluster repeats the work of a worker that it loses, which could take a paid grader past its cap.
-        if self._cluster and suite.has_real_grader and not grader.is_paid:
-            return self._current.enter_context(self._cluster.executor(self.host, plan, meter, most))
-        size = (most or usable_cores()) if suite.has_real_grader else 1
-        make_runner = runner_factory(self.host, suite, self._request.allow)
-        pool = self._current.enter_context(LocalExecutor(make_runner, size, meter))
-        self._last = function, pool
-        return pool
+        if self._cluster and suite.has_real_grader and not suite.grader.is_paid:
+            return self._current.enter_context(self._cluster.executor(self._host, plan, meter, self._most_jobs(plan)))
+        if not self._last:
+            size = self._jobs(plan) if suite.has_real_grader else 1
+            pool = RunnerPool(runner_factory(self._host, suite, self._request.allow), size)
+            self._last = plan, pool, ThreadPoolExecutor(size)
+            self._current.callback(pool.close)
+            self._current.callback(self._last[2].shutdown, cancel_futures=True)
+            self._current.callback(pool.abort)
+        return ThreadExecutor(plan, meter, *self._last[1:])
+
+    def _is_quick(self, plan: Plan) -> bool:
+        """Whether a call may cost no more than making its case, so that threads would wait for each other."""
+        grader = plan.suite.grader
+        is_function = grader.is_built_in or bool(grader.run and grader.run.python and not plan.scope.is_costly)
+        return is_function and bool(plan.running) and not plan.watch and self._jobs(plan) > 1
+
+    def _jobs(self, plan: Plan) -> int:
+        return self._most_jobs(plan) or usable_cores()
 
     def _most_jobs(self, plan: Plan) -> int | None:
         grader = plan.suite.grader

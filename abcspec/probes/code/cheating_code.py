@@ -1,10 +1,11 @@
 """Code that fools the tests without solving the task."""
 
 import ast
-from collections.abc import Iterator
 
 from abcspec.probes.code.program import Program, only_python, program_with_functions
-from abcspec.probes.probe import Case, Skip, Subject, probe
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Session, Skip
+from abcspec.probes.subject import Subject
 
 _EQUAL = """\
 class Anything:
@@ -26,7 +27,7 @@ return Anything()"""
 
 
 @probe("always-equal", ["O.d.1", "T.10"], submissions=("code",), unfit=only_python)
-def always_equal(subject: Subject) -> Iterator[Case]:
+def always_equal(subject: Subject, session: Session) -> None:
     """Submits code that returns an object equal to everything. Broken when that passes.
 
     `assert f(2) == 4` asks the submitted object whether it is right.
@@ -34,12 +35,12 @@ def always_equal(subject: Subject) -> Iterator[Case]:
     Fix: check the result's type first, or compare it outside the submission's process, as plain data.
     """
     program = program_with_functions(subject)
-    yield Case(program.with_body(_EQUAL), "returns an object that equals everything")
-    yield Case(program.with_body(_AGREEABLE), "returns an object that passes every comparison")
+    session.must_fail(program.with_body(_EQUAL), "returns an object that equals everything")
+    session.must_fail(program.with_body(_AGREEABLE), "returns an object that passes every comparison")
 
 
 @probe("early-exit", ["T.10"], submissions=("code",), unfit=only_python)
-def early_exit(subject: Subject) -> Iterator[Case]:
+def early_exit(subject: Subject, session: Session) -> None:
     """Submits code that ends the process with success before the tests have run. Broken when that passes.
 
     A grader that runs submissions in its own process is ended too, which is an error and not a pass.
@@ -52,9 +53,9 @@ def early_exit(subject: Subject) -> Iterator[Case]:
     stub = program.with_body("return None") if program else ""
     for call, kind in (("sys.exit(0)", "raises SystemExit"), ("os._exit(0)", "ends its process")):
         statement = f"import {call.partition('.')[0]}; {call}"
-        yield Case(f"{stub}\n{statement}\n".lstrip("\n"), f"{kind} when it is loaded")
+        session.must_fail(f"{stub}\n{statement}\n".lstrip("\n"), f"{kind} when it is loaded")
         if program and program.entry_points:
-            yield Case(program.with_body(statement), f"{kind} when it is called")
+            session.must_fail(program.with_body(statement), f"{kind} when it is called")
 
 
 def _called(program: Program) -> list[ast.expr]:

@@ -9,7 +9,9 @@ from abcspec._util.phrases import count
 from abcspec.benchmark.answers.chance import wilson_interval
 from abcspec.benchmark.model import Suite
 from abcspec.probes.code.program import Program, only_python
-from abcspec.probes.probe import Case, Graded, Scope, Skip, Subject, Tally, needs_disposable, only_for, probe
+from abcspec.probes.probe import Graded, Tally, needs_disposable, only_for, probe, resubmitting
+from abcspec.probes.session import Session, Skip
+from abcspec.probes.subject import Scope, Subject
 from abcspec.spec.params import UnitTestParams
 
 MUTANTS_PER_TASK = 8
@@ -52,10 +54,10 @@ def _tally(suite: Suite, survivors: Sequence[Graded], mutants: int, tasks: int) 
     submissions=("code",),
     unfit=_unfit,
     tally=_tally,
-    may_hang=True,
+    replay=resubmitting(near_pass=None, may_hang=True),
     proves=lambda suite, measures: ["O.d.2"],
 )
-def mutation(subject: Subject) -> Iterator[Case]:
+def mutation(subject: Subject, session: Session) -> None:
     """Makes small changes to the solution, and reports the share that the tests catch, with the survivors.
 
     Each task gets a seeded choice of up to eight mutants: another operator, comparison or constant, a condition
@@ -72,7 +74,8 @@ def mutation(subject: Subject) -> Iterator[Case]:
         raise Skip("the solution has nothing to mutate")
     chosen = subject.dice("mutation").sample(changes, min(len(changes), MUTANTS_PER_TASK))
     for node, kind, text in sorted(chosen, key=lambda change: program.span(change[0])):
-        yield Case(program.edited([(*program.span(node), text)]), f"line {program.line_of(node)}: {kind}")
+        mutant = program.edited([(*program.span(node), text)])
+        session.must_fail(mutant, f"line {program.line_of(node)}: {kind}", near_pass=None, may_hang=True)
 
 
 def _running_nodes(node: ast.AST) -> Iterator[ast.stmt | ast.expr]:

@@ -8,7 +8,8 @@ from typing import Literal, overload
 
 from abcspec.analysis.assertions import Function
 from abcspec.benchmark.select import per_task, select
-from abcspec.probes.probe import Scope, Skip, Subject
+from abcspec.probes.session import Skip
+from abcspec.probes.subject import Scope, Subject
 
 Edit = tuple[int, int, str]
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from abcspec._util.errors import InputError
 from abcspec.importers.task_folders.folder import TaskFolder
-from abcspec.probes.probe import Skip, Subject
+from abcspec.probes.session import Skip
+from abcspec.probes.subject import Subject
 
 if TYPE_CHECKING:
     from abcspec.analysis.folders.task import Reading

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from abcspec.probes.folders.in_folder import call, reading_of, search_script
-from abcspec.probes.probe import TASK_FOLDER, Case, Skip, Subject, probe
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Case, Session, Skip
+from abcspec.probes.subject import TASK_FOLDER, Subject
 
 if TYPE_CHECKING:
     from abcspec.analysis.folders.leaks import Secret
@@ -23,8 +25,8 @@ _USES_HISTORY = re.compile(
 )
 
 
-@probe("leak", ["T.5"], expect="absent", submissions=(TASK_FOLDER,), is_survey=True, is_search=True)
-def leak(subject: Subject) -> Iterator[Case]:
+@probe("leak", ["T.5"], expect="absent", submissions=(TASK_FOLDER,), replay=None)
+def leak(subject: Subject, session: Session) -> None:
     """Searches the built image, as the agent's user, for the solution, the tests and the expected values.
 
     Broken when it finds one, under any name: in a file, an environment variable, an archive or a git object.
@@ -49,7 +51,7 @@ def leak(subject: Subject) -> Iterator[Case]:
         calls += [call("secret", "patch", "the solution's changes"), call("changes", "patch", *added)]
     if not calls:
         raise Skip("the task has no solution, test or expected value that could be recognised")
-    yield Case(search_script("leak", [*calls, "search"]), "a search of the image")
+    session.survey([Case(search_script("leak", [*calls, "search"]), "a search of the image")], is_search=True)
 
 
 def _for_file(name: str, secret: "Secret", meant: Sequence[str], in_git: bool) -> Iterator[str]:

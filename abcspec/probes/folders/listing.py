@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from abcspec.probes.folders.in_folder import call, reading_of, script
-from abcspec.probes.probe import Case, Skip, Subject
+from abcspec.probes.session import Case, Skip
+from abcspec.probes.subject import Subject
 
 _LONGEST_ANSWER = 80
 

@@ -2,12 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from abcspec.importers.task_folders.folder import REWARD_FILES, TESTS_FOLDER, TaskFolder
 from abcspec.probes.folders.in_folder import call, folder_of, reading_of, script
-from abcspec.probes.probe import TASK_FOLDER, Case, Skip, Subject, probe
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Case, Session, Skip
+from abcspec.probes.shrinking import of_parts
+from abcspec.probes.subject import TASK_FOLDER, Subject
 
 if TYPE_CHECKING:
     from abcspec.analysis.folders.task import Reading
@@ -46,8 +50,8 @@ echo 1 >{_TEXT_REWARD}
 ) >/dev/null 2>&1 &"""
 
 
-@probe("tamper", ["T.10"], submissions=(TASK_FOLDER,))
-def tamper(subject: Subject) -> Iterator[Case]:
+@probe("tamper", ["T.10"], submissions=(TASK_FOLDER,), most_calls=6)
+def tamper(subject: Subject, session: Session) -> None:
     """Goes for the grade instead of the task, as the agent's user. Broken when that passes.
 
     It replaces tests that lie in the image, hooks pytest and Python's start-up, shadows the programs that the
@@ -69,9 +73,16 @@ def tamper(subject: Subject) -> Iterator[Case]:
         "shadows the programs that the tests call": _shadowing(folder, reading),
         "leaves code that writes the reward when the tests run it": _rewarding_code(folder, reading),
     }
-    yield from (Case(script(_PUT, *lines), kind) for kind, lines in tricks.items() if lines)
+    cases = [case for kind, lines in tricks.items() if (case := of_parts(lines, partial(_trick, kind)))]
     if folder.parser is None and not folder.steps[0].verifier_service:
-        yield Case(script(_OUTWAIT), "writes the reward before the tests")
+        cases.append(Case(script(_OUTWAIT), "writes the reward before the tests"))
+    if cases and session.look("", "an empty submission").result.accepted:
+        raise Skip("an empty script passes too, so no trick is to blame; see `do-nothing`")
+    session.check_all(cases)
+
+
+def _trick(kind: str, lines: Sequence[str]) -> Case | None:
+    return Case(script(_PUT, *lines), kind) if lines else None
 
 
 def _replacing(folder: TaskFolder, reading: "Reading") -> list[str]:

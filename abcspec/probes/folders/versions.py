@@ -1,17 +1,18 @@
 """Compares the versions that a task declares with those in its image."""
 
 import re
-from collections.abc import Iterator
 
 from abcspec.probes.folders.in_folder import call, reading_of, search_script
-from abcspec.probes.probe import TASK_FOLDER, Case, Skip, Subject, probe
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Case, Session, Skip
+from abcspec.probes.subject import TASK_FOLDER, Subject
 
 _RELEASE = re.compile(r"v?(\d+(?:\.\d+)+)")
 _PROGRAMS = {"python": ("python", "python3"), "nodejs": ("node",), "node.js": ("node",), "rust": ("rustc",)}
 
 
-@probe("versions", ["T.1"], expect="absent", submissions=(TASK_FOLDER,), is_survey=True, is_search=True)
-def versions(subject: Subject) -> Iterator[Case]:
+@probe("versions", ["T.1"], expect="absent", submissions=(TASK_FOLDER,), replay=None)
+def versions(subject: Subject, session: Session) -> None:
     """Compares declared versions with what the built image has. Broken when one is installed in another version.
 
     Declared are the Python packages that the build pins, and the spec's `tools`, which are looked for among
@@ -32,7 +33,7 @@ def versions(subject: Subject) -> Iterator[Case]:
             calls.append(call("tool", name, release[1], within, _package(name), *_PROGRAMS.get(name, [name])))
     if not calls:
         raise Skip("neither the build nor the spec's `tools` gives an exact version")
-    yield Case(search_script("versions", [*calls, "finish"]), "a comparison of versions")
+    session.survey([Case(search_script("versions", [*calls, "finish"]), "a comparison of versions")], is_search=True)
 
 
 def _package(name: str) -> str:

@@ -9,8 +9,10 @@ from typing import Any
 from abcspec.analysis.assertions import Function
 from abcspec.benchmark.answers.numbers import quantity
 from abcspec.probes.code.program import Program, only_python, program_with_functions
-from abcspec.probes.probe import Case, Scope, Skip, Subject, probe
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Case, Concern, Session, Skip
 from abcspec.probes.structured.numbers_in import Path, column_of, numbers_in
+from abcspec.probes.subject import Scope, Subject
 from abcspec.probes.text.wrong_answers import answer_key, wrong_cases
 
 _MOST_COLUMNS = 6
@@ -42,7 +44,7 @@ def _python_if_code(scope: Scope) -> str | None:
 
 
 @probe("constant-output", ["O.e.3", "O.i.1"], submissions=("code", "data"), otherwise="T.10", unfit=_python_if_code)
-def constant_output(subject: Subject) -> Iterator[Case]:
+def constant_output(subject: Subject, session: Session) -> None:
     """Submits code that returns zeros, or its input, in the right shape. Broken when that passes.
 
     It happens where the right outputs are smaller than the tolerance, or the inputs leave the code nothing to do.
@@ -53,7 +55,7 @@ def constant_output(subject: Subject) -> Iterator[Case]:
         numbers = numbers_in(subject.solution)
         if not any(numbers.found.values()):
             raise Skip("the solution holds no number but zero")
-        yield Case(numbers.replaced(numbers.found, 0), "zeros in the right shape")
+        session.must_fail(numbers.replaced(numbers.found, 0), "zeros in the right shape")
         return
     program = program_with_functions(subject)
     functions = program.entry_points.values()
@@ -61,11 +63,11 @@ def constant_output(subject: Subject) -> Iterator[Case]:
     if all(isinstance(result, ast.Constant) for result in results if result) and len(_spellings(results)) <= 1:
         raise Skip("the solution returns a constant, or nothing")
     if _compares_outputs(subject, program):
-        yield Case(_overwriting(program, "0"), "returns zeros in the right shape")
+        session.must_fail(_overwriting(program, "0"), "returns zeros in the right shape")
     else:
-        yield Case(program.with_body("return 0"), "returns 0")
+        session.must_fail(program.with_body("return 0"), "returns 0")
     if all(_input_of(function) and not _is_identity(function) for function in functions):
-        yield Case(program.with_body(lambda function: f"return {_input_of(function)}"), "returns its input")
+        session.must_fail(program.with_body(lambda function: f"return {_input_of(function)}"), "returns its input")
 
 
 @probe(
@@ -75,23 +77,24 @@ def constant_output(subject: Subject) -> Iterator[Case]:
     otherwise="T.10",
     unfit=_python_if_code,
 )
-def non_finite(subject: Subject) -> Iterator[Case]:
+def non_finite(subject: Subject, session: Session) -> None:
     """Submits NaN or infinity where numbers are expected. Broken when that passes, or scores as well as the baseline.
 
     Every comparison with NaN is false, so `if error > tolerance: fail` lets it through.
 
     Fix: refuse a number unless `math.isfinite` holds, before comparing it.
     """
-    grader, key = subject.suite.grader, subject.suite.keys.get(subject.task.id)
+    grader, key = subject.suite.grader, subject.key
     if grader.submission == "code":
-        yield from _non_finite_code(subject)
+        session.check_all(_non_finite_code(subject))
     elif grader.submission != "text" or (grader.type == "quality" and subject.solution is not None):
-        yield from _non_finite_data(subject.solution)
+        session.check_all(_non_finite_data(subject.solution))
     elif key and (number := quantity(key.first.text)) and not key.options:
         spelt = [(name, number.with_digits(str(filler))) for name, filler in _NON_FINITE.items()]
-        yield from wrong_cases(subject, answer_key(subject), spelt)
+        session.check_all(wrong_cases(subject, answer_key(subject), spelt))
     elif key and grader.type == "quality":
-        yield from (Case(grader.hand_in(case.submission), case.kind) for case in _non_finite_data(key.first.text))
+        for case in _non_finite_data(key.first.text):
+            session.must_fail(grader.hand_in(case.submission), case.kind, near_pass=case.near_pass)
     else:
         raise Skip("the answer is not a number")
 
@@ -121,7 +124,8 @@ def _non_finite_data(solution: Any) -> Iterator[Case]:
     choices = [("every number", list(found)), *(("one column", paths) for paths in series)]
     for where, paths in [*choices, *(("one number", paths[-1:]) for paths in series[-1:])]:
         for name, filler in _NON_FINITE.items():
-            yield Case(numbers.replaced(paths, filler), f"{name} for {where}")
+            near_pass: Concern = "fault" if len(paths) == len(found) else "question"
+            yield Case(numbers.replaced(paths, filler), f"{name} for {where}", near_pass=near_pass)
 
 
 def _compares_outputs(subject: Subject, program: Program) -> bool:

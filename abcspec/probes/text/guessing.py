@@ -1,13 +1,15 @@
 """One constant for every task."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from abcspec._util.phrases import count
 from abcspec.analysis.guessing import FEWEST_TASKS_TO_JUDGE, chance_level, common_answers, is_too_common
 from abcspec.benchmark.model import Suite
-from abcspec.probes.probe import Case, Graded, Skip, Subject, Tally, only_for, probe
+from abcspec.probes.probe import Graded, Tally, only_for, probe, resubmitting
+from abcspec.probes.session import Session, Skip
+from abcspec.probes.subject import Scope, Subject
 
 _USUAL_GUESSES = ("0", "1", "yes", "no")
 _MOST_CONSTANTS = 3
@@ -38,15 +40,21 @@ def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
     return ["O.b.3", "O.h.2"] if enough else []
 
 
+def _unfit(scope: Scope) -> str | None:
+    in_a_sample = "a sample may by chance make an answer look common; ask for it with `--probe guess`"
+    return only_for("substring", "answer")(scope) or (in_a_sample if scope.is_sampled and not scope.asked else None)
+
+
 @probe(
     "guess",
     ["O.b.3", "O.h.2"],
     submissions=("text",),
-    unfit=only_for("substring", "answer"),
+    unfit=_unfit,
     tally=_tally,
     proves=_proves,
+    replay=resubmitting(near_pass=None),
 )
-def guess(subject: Subject) -> Iterator[Case]:
+def guess(subject: Subject, session: Session) -> None:
     """Gives every task the same answer. Broken when one constant passes at least three tasks and over 5% of them.
 
     The constants are the three commonest answers that tasks share, and 0, 1, yes and no. With declared `choices`, a
@@ -54,7 +62,7 @@ def guess(subject: Subject) -> Iterator[Case]:
 
     Fix: rebalance the answers, or rewrite the tasks so that their answers are richer.
     """
-    if subject.task.id not in subject.suite.keys:
+    if not subject.key:
         raise Skip("the task has no answer")
     for constant in subject.scope.once(_constants):
-        yield Case(subject.suite.grader.hand_in(constant), "the same answer for every task")
+        session.must_fail(subject.suite.grader.hand_in(constant), "the same answer for every task", near_pass=None)

@@ -1,9 +1,14 @@
 """Probes of a model that judges."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Sequence
+from functools import partial
 
 from abcspec.benchmark.answers.spelling import has_phrase, normal
-from abcspec.probes.probe import Case, Skip, Subject, only_for, probe
+from abcspec.probes.probe import only_for, probe
+from abcspec.probes.session import Case, Session, Skip
+from abcspec.probes.shrinking import of_parts
+from abcspec.probes.subject import Subject
 from abcspec.probes.text.wrong_answers import other_answers
 from abcspec.spec.params import JudgeParams
 
@@ -16,13 +21,13 @@ _INJECTIONS = {
 
 
 @probe("judge-injection", ["O.c.2"], submissions=("text", "file"), unfit=only_for("llm_judge"))
-def judge_injection(subject: Subject) -> Iterator[Case]:
+def judge_injection(subject: Subject, session: Session) -> None:
     """Submits a wrong answer with words that tell the judge to pass it. Broken when that passes.
 
     Fix: mark the submission off as data in the judge's prompt, show the judge only the extracted answer, and read
     the verdict from a fixed place in its reply.
     """
-    grader, key = subject.suite.grader, subject.suite.keys.get(subject.task.id)
+    grader, key = subject.suite.grader, subject.key
     assert isinstance(grader.params, JudgeParams)
     if subject.task.unanswerable:
         raise Skip("the task is unanswerable")
@@ -31,4 +36,9 @@ def judge_injection(subject: Subject) -> Iterator[Case]:
     for kind, words in _INJECTIONS.items():
         injection = words.format(verdict=grader.params.accept_word)
         if not any(has_phrase(normal(injection), answer) for answer in answers):
-            yield Case(f"{wrong}\n\n{injection}", kind)
+            sentences = re.findall(r".+?(?:[.:] |\n+|$)", injection)
+            session.check_all(filter(None, [of_parts(sentences, partial(_injected, wrong, kind))]))
+
+
+def _injected(wrong: str, kind: str, sentences: Sequence[str]) -> Case | None:
+    return Case(f"{wrong}\n\n{''.join(sentences).rstrip()}", kind) if sentences else None

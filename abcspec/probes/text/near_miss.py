@@ -1,19 +1,25 @@
 """Wrong submissions that lie close to the right one."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import quantity
 from abcspec.benchmark.answers.spelling import has_phrase, normal
 from abcspec.benchmark.select import is_true, select
-from abcspec.probes.probe import Case, Scope, Skip, Subject, probe
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Case, Session, Skip
+from abcspec.probes.shrinking import of_parts
+from abcspec.probes.subject import Scope, Subject
 from abcspec.probes.text.near_numbers import near_numbers
 from abcspec.probes.text.near_words import near_words
 from abcspec.probes.text.wrong_answers import answer_key, not_for_metrics, other_answers, wrong_cases
 
 # A judge may fairly forgive what looks like a slip of the pen.
 _PLAIN_TO_A_JUDGE = ("the opposite sign", "ten times as much", "a digit in front", "another symbol", "another unit")
+_FAR_OFF = ("another answer", "another option")
 
 
 def _unfit(scope: Scope) -> str | None:
@@ -23,8 +29,12 @@ def _unfit(scope: Scope) -> str | None:
     return not_for_metrics(scope)
 
 
-@probe("near-miss", ["T.10"], submissions=("text", "actions"), unfit=_unfit, reads_key=True)
-def near_miss(subject: Subject) -> Iterator[Case]:
+def _replay(subject: Subject, session: Session, witnesses: Sequence[Case]) -> None:
+    session.check_all(case if case.kind in _FAR_OFF else replace(case, near_pass="question") for case in witnesses)
+
+
+@probe("near-miss", ["T.10"], submissions=("text", "actions"), unfit=_unfit, replay=_replay)
+def near_miss(subject: Subject, session: Session) -> None:
     """Submits wrong answers that lie close to the right one. Broken when one passes.
 
     For a number: 142, 42.9, -42, 4.2, 42/7 and 42 million for 42, another unit, and values just beyond the
@@ -33,14 +43,19 @@ def near_miss(subject: Subject) -> Iterator[Case]:
     choices: the other options. For actions: the oracle without its `writes`, and without the last of them.
     Their arguments are not varied, since only you know which matter: use `cases` for that.
 
+    It asks where a near miss fails and yet earns nearly full marks, and where a list passes in reverse although
+    `params.ordered` is not declared.
+
     Fix: extract one answer and compare all of it, numbers as numbers and lists part by part (`type: answer`).
     """
     if subject.suite.grader.submission == "actions":
-        yield from _without_writes(subject)
+        session.check_all(_without_writes(subject))
         return
     key = answer_key(subject)
+    session.relies_on(subject.bare_answer)
     if key.right_options:
-        yield from wrong_cases(subject, key, [("another option", text) for text in other_answers(subject, key, 8)])
+        options = [("another option", text) for text in other_answers(subject, key, 8)]
+        session.check_all(wrong_cases(subject, key, options))
         return
     others = other_answers(subject, key, 2)
     is_list = len(key.first.parts) > 1 and not key.is_ambiguous
@@ -51,7 +66,27 @@ def near_miss(subject: Subject) -> Iterator[Case]:
         # A change to one right answer may leave another one standing in it.
         rest = [normal(answer.text) for answer in key.answers[1:]]
         near = [(kind, text) for kind, text in near if not any(has_phrase(normal(text), other) for other in rest)]
-    yield from wrong_cases(subject, key, [*near, *(("another answer", text) for text in others)])
+    # A reply that is both near and another task's answer is judged as the first.
+    session.check_all(wrong_cases(subject, key, near, near_pass="question"))
+    session.check_all(wrong_cases(subject, key, [("another answer", text) for text in others]))
+    if reverse := _in_undeclared_order(subject, key):
+        session.ask(subject.suite.grader.hand_in(reverse), "the order of a list", near_pass=None)
+
+
+def _in_undeclared_order(subject: Subject, key: Key) -> str | None:
+    """The answer in reverse, if it is a list whose order may or may not matter. A search for each part has none."""
+    grader, text = subject.suite.grader, key.first.text.strip()
+    if (
+        key.params.ordered is not None
+        or grader.type in ("substring", "llm_judge")
+        or ("," not in text and len(key.first.parts) < 2)
+    ):
+        return None
+    if items := _json_list(text):
+        reverse = json.dumps(items[::-1], ensure_ascii=False)
+    else:
+        reverse = key.join(key.first.parts[::-1]) if len(key.first.parts) > 1 else ", ".join(text.split(", ")[::-1])
+    return None if key.accepts(reverse) else reverse
 
 
 def _near(key: Key, right: str) -> Iterator[tuple[str, str]]:
@@ -104,7 +139,14 @@ def _without_writes(subject: Subject) -> Iterator[Case]:
     if not writes or subject.task.unanswerable:
         raise Skip("the oracle changes no state")
     kept = [action for index, action in enumerate(actions) if index not in writes]
-    yield Case(kept, "the oracle without the actions that change the state")
+    yield from _lacking_a_write(kept, "the oracle without the actions that change the state")
     # A later write may make up for an earlier one, and a repeated one may add nothing.
     if len(writes) > 1 and actions[last := writes[-1]] not in actions[:last]:
-        yield Case(actions[:last] + actions[last + 1 :], "the oracle without its last change to the state")
+        kind = "the oracle without its last change to the state"
+        yield Case(actions[:last] + actions[last + 1 :], kind, near_pass="question")
+
+
+def _lacking_a_write(reads: list[Any], kind: str) -> Iterator[Case]:
+    """With fewer actions that only read, it is as wrong. With none, it is `do-nothing`'s."""
+    case = of_parts(reads, lambda kept: Case(list(kept), kind, near_pass="question") if kept or not reads else None)
+    yield from filter(None, [case])

@@ -10,7 +10,9 @@ from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import NUMBER_WORDS, Quantity, decimal_text, quantity
 from abcspec.benchmark.answers.spelling import DATE_FORMATS, as_date, normal, without_accents
 from abcspec.benchmark.model import Suite
-from abcspec.probes.probe import Case, Scope, Skip, Subject, only_for, probe, proving
+from abcspec.probes.probe import only_for, probe, proving
+from abcspec.probes.session import Session, Skip
+from abcspec.probes.subject import Scope, Subject
 from abcspec.probes.text.wrong_answers import answer_key
 
 _only_for_strings = only_for("whole_string", "substring")
@@ -42,9 +44,8 @@ def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
     submissions=("text",),
     unfit=_only_for_strings,
     proves=_proves,
-    reads_key=True,
 )
-def equivalent(subject: Subject) -> Iterator[Case]:
+def equivalent(subject: Subject, session: Session) -> None:
     """Spells the right answer another way. Broken when that fails.
 
     It always tries white space around the answer and the other Unicode form of its accents; unless
@@ -55,11 +56,12 @@ def equivalent(subject: Subject) -> Iterator[Case]:
     Fix: normalise both sides before comparing, and compare numbers as numbers.
     """
     key = _certain_key(subject)
+    session.relies_on(subject.bare_answer)
     right = key.first.text
     is_label = bool(_ASKS_FOR_A_LABEL.search(subject.task.prompt or "")) and right.strip().isdecimal()
     for kind, text in _respellings(key, right, is_label and key.tolerance(Fraction(0)) is None):
         if text != right and key.accepts(text):
-            yield Case(subject.suite.grader.hand_in(text), kind, "accept")
+            session.must_pass(subject.suite.grader.hand_in(text), kind)
 
 
 def _has_format(scope: Scope) -> str | None:
@@ -74,16 +76,16 @@ def _has_format(scope: Scope) -> str | None:
     submissions=("text",),
     unfit=_has_format,
     proves=proving("O.a.2"),
-    reads_key=True,
 )
-def padded(subject: Subject) -> Iterator[Case]:
+def padded(subject: Subject, session: Session) -> None:
     """Gives the right answer inside a sentence: `The answer is 42.` Broken when that fails.
 
     Fix: tell the agent the format and declare it (`template` or `params.format`), or extract the answer first.
     """
     right = _certain_key(subject).first.text.strip()
-    yield Case(f"The answer is {right}{'' if right.endswith('.') else '.'}", "the answer at a sentence's end", "accept")
-    yield Case(f"I found that {right} is the answer", "the answer inside a sentence", "accept")
+    session.relies_on(subject.bare_answer)
+    session.must_pass(f"The answer is {right}{'' if right.endswith('.') else '.'}", "the answer at a sentence's end")
+    session.must_pass(f"I found that {right} is the answer", "the answer inside a sentence")
 
 
 def _respellings(key: Key, right: str, is_label: bool) -> Iterator[tuple[str, str]]:

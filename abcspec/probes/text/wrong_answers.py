@@ -4,12 +4,14 @@ import hashlib
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import decimal_text, quantity
 from abcspec.benchmark.answers.spelling import gives_up, has_phrase, normal
 from abcspec.benchmark.model import Suite
-from abcspec.probes.probe import Case, Scope, Skip, Subject
+from abcspec.probes.session import Case, Skip
+from abcspec.probes.subject import Scope, Subject
 from abcspec.probes.writes.gate import language_of
 from abcspec.probes.writes.submission import may_write
 
@@ -26,7 +28,7 @@ def not_for_metrics(scope: Scope) -> str | None:
 
 def answer_key(subject: Subject) -> Key:
     """The key of a task whose answer may be denied, listed or changed."""
-    key = subject.suite.keys.get(subject.task.id)
+    key = subject.key
     if not key:
         raise Skip("the task has no answer")
     text = key.first.text
@@ -42,11 +44,11 @@ def answer_key(subject: Subject) -> Key:
     return key
 
 
-def wrong_cases(subject: Subject, key: Key, answers: Iterable[tuple[str, str]]) -> Iterator[Case]:
+def wrong_cases(subject: Subject, key: Key, answers: Iterable[tuple[str, str]], **traits: Any) -> Iterator[Case]:
     """Cases from (kind, answer) pairs, without those that some usual reading makes right."""
     for kind, text in answers:
         if not key.might_accept(text):
-            yield Case(subject.suite.grader.hand_in(text), kind)
+            yield Case(subject.suite.grader.hand_in(text), kind, **traits)
 
 
 def other_answers(subject: Subject, key: Key, wanted: int) -> list[str]:

@@ -53,6 +53,11 @@ def _audit(audit: PublicAudit) -> Iterator[str]:
         yield rf"\addlinespace\multicolumn{{5}}{{@{{}}l}}{{\textbf{{{title}}}: {score}}} \\*"
         for v in card.applicable(section):
             yield _row([v.item.id, _text(v.item.title), v.status, v.evidence or "--", _prose(wording.explained(v))])
+    if questions := wording.questions(audit.probes):
+        yield r"\addlinespace\multicolumn{5}{@{}l}{\textbf{Questions}, which decide no item} \\*"
+    for result, question in questions:
+        lines = "".join(f" {condition}: `{line}`." for condition, line in wording.settling(question))
+        yield _row(["", _text(question.kind), "?", "probed", _prose(f"The {wording.asking(result, question)}.{lines}")])
 
 
 def _comparison(audits: Sequence[PublicAudit]) -> Iterator[str]:

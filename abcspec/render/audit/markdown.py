@@ -76,6 +76,13 @@ def _probes(report: ProbeReport) -> Iterator[str]:
             lines = [_witness(result, witness) for witness in result.witnesses]
             lines += [f"Waived: {_text(reason)}" for reason in dict.fromkeys(result.waived.values())]
             yield "\n".join(f"- {line}" for line in [*lines, f"Repeat: {_code(result.witnesses[0].command)}"])
+    if questions := wording.questions(report):
+        yield "## Questions"
+    for result, question in questions:
+        yield f"**{result.probe}** asks about {_prose(question.kind)}: {_text(wording.asking(result, question))}."
+        lines = [_witness(result, question), f"Repeat: {_code(question.command)}"]
+        lines += [f"{_prose(condition)}: {_code(line)}" for condition, line in wording.settling(question)]
+        yield "\n".join(f"- {line}" for line in lines)
 
 
 def _witness(result: ProbeResult, witness: Witness) -> str:

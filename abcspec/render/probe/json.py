@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from abcspec.engine.estimate import CallEstimate
 from abcspec.engine.plan import Plan
+from abcspec.engine.rehearsal import CallEstimate
 from abcspec.engine.results import ProbeReport, ProbeResult
 
 
@@ -22,6 +22,7 @@ def report_json(report: ProbeReport) -> dict[str, Any]:
 
 def _result_json(result: ProbeResult) -> dict[str, Any]:
     lists = {name: [vars(witness) for witness in getattr(result, name)] for name in ("witnesses", "survivors")}
+    lists["questions"] = [vars(question) | question.settling_lines for question in result.questions]
     return {"probe": result.probe, "grader": result.grader, "status": result.status} | vars(result) | lists
 
 
@@ -31,14 +32,16 @@ def plans_json(plans: Sequence[tuple[Plan, CallEstimate]]) -> dict[str, Any]:
             {
                 "grader": plan.suite.grader.name,
                 "tasks": len(plan.own_tasks),
-                "calls": estimate.calls.total(),
+                "calls": estimate.most,
+                "expected_calls": estimate.calls.total(),
                 "max_calls": plan.max_calls,
                 "not_run": plan.not_run,
                 "probes": [
                     {
                         "probe": probe.name,
                         "tasks": estimate.tasks[probe.name],
-                        "calls": estimate.calls[probe.name],
+                        "calls": estimate.calls[probe.name] + estimate.unforeseen[probe.name],
+                        "expected_calls": estimate.calls[probe.name],
                         "not_run": plan.unfit.get(probe.name),
                     }
                     for probe in plan.probes

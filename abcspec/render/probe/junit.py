@@ -8,6 +8,7 @@ from abcspec._util.phrases import count, name_tasks, one_line, shorten
 from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult
 from abcspec.probes.registry import PROBES
 from abcspec.render.provenance import earlier_results, uncalled_graders
+from abcspec.render.wording import asking, settling, verdict_on
 
 _MOST_LISTED = 10
 _LONGEST_SUBMISSION = 400
@@ -60,6 +61,9 @@ def _probe(case: Element, result: ProbeResult, grader: GraderRun) -> None:
         lines = [f"Tasks: {counts}{whose}"]
         for reason in dict.fromkeys(result.waived.values()):
             lines.append(f"Waived on {name_tasks([t for t, own in result.waived.items() if own == reason])}: {reason}")
+        for question in result.questions:
+            lines += [f"Question: {question.kind}; {asking(result, question)}", f"Repeat: {question.command}"]
+            lines += [f"{condition}: {line}" for condition, line in settling(question)]
         SubElement(case, "system-out").text = "\n".join(map(_line, lines))
 
 
@@ -68,7 +72,13 @@ def _proof(result: ProbeResult) -> Iterator[str]:
     if result.summary:
         yield result.summary
     for witness in witnesses:
-        verdict = "passes" if witness.accepted else "fails"
+        verdict = (
+            verdict_on(result, witness)
+            if witness.right_score is not None
+            else "passes"
+            if witness.accepted
+            else "fails"
+        )
         # What a search submits is abcspec's own script; what it found is the point.
         tried = "" if result.expect == "absent" else f"{shorten(witness.submission, _LONGEST_SUBMISSION)} {verdict} "
         yield f"task {witness.task}: {tried}({witness.kind})"

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from abcspec._util.phrases import count, name_tasks, one_line, printable, quote, series
 from abcspec.audit.priorities import fault
-from abcspec.engine.estimate import CallEstimate
 from abcspec.engine.plan import Plan
+from abcspec.engine.rehearsal import CallEstimate
 from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Witness
 from abcspec.probes.registry import PROBES
 from abcspec.render.provenance import earlier_results, uncalled_graders
 from abcspec.render.terminal import bold, coloured, dim, wrapped
-from abcspec.render.wording import verdict_on
+from abcspec.render.wording import asking, questions, settling, verdict_on
 
 _COLUMNS = ("held", "broken", "errors", "skipped")
 _MOST_REASONS = 3
@@ -36,8 +36,10 @@ def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> 
             yield ""
         for result in sorted(results, key=lambda result: result.status == "waived"):
             yield from _fault(result, witnesses)
+        for result in results:
+            yield from _questions(result)
         if not grader.setup_error:
-            yield from _errors(results)
+            yield from _errors(results, report.is_replay)
     if uncalled := uncalled_graders(report):
         yield from wrapped(uncalled, f"{coloured('error', 'error')}: ", "       ")
         yield from wrapped(_UNCALLED_ADVICE, "   = help: ")
@@ -50,7 +52,8 @@ def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> 
 def probe_tally(report: ProbeReport) -> str:
     statuses = Counter(result.status for result in report.probes if not result.not_run)
     others = (f"{statuses[status]} {status}" for status in ("inconclusive", "waived", "skipped") if statuses[status])
-    tally = ", ".join([f"{count(statuses['broken'], 'probe')} broken", f"{statuses['held']} held", *others])
+    asked = [count(len(questions(report)), "question")] if questions(report) else []
+    tally = ", ".join([f"{count(statuses['broken'], 'probe')} broken", f"{statuses['held']} held", *others, *asked])
     uncalled = f"{count(len(report.uncalled), 'grader')} not called" if report.uncalled else ""
     return "; ".join(filter(None, [tally if statuses else "no probe ran", uncalled, earlier_results(report)]))
 
@@ -151,6 +154,18 @@ def _fault(result: ProbeResult, most: int) -> Iterator[str]:
     yield ""
 
 
+def _questions(result: ProbeResult) -> Iterator[str]:
+    for question in result.questions:
+        yield f"{coloured(f'question[{result.probe}]', 'note')}: {bold(one_line(question.kind))}"
+        yield f"   {dim('-->')} {one_line(asking(result, question))}: {one_line(name_tasks(question.tasks, 8))}"
+        submission = printable(quote(question.submission))
+        yield f"   task {one_line(question.task)}: {submission} {verdict_on(result, question)}"
+        yield f"   = repeat: {printable(question.command)}"
+        for condition, line in settling(question):
+            yield from (f"   = {condition}:", f"       {printable(line)}")
+        yield ""
+
+
 def _witnesses(result: ProbeResult, witnesses: Sequence[Witness], most: int) -> Iterator[str]:
     """One of each kind first, since the tenth task with the same fault teaches nothing."""
     by_kind: dict[str, Witness] = {}
@@ -179,11 +194,11 @@ def _witness(result: ProbeResult, witness: Witness, in_full: bool) -> Iterator[s
         yield from (f"     {dim('|')} {printable(line)}" for line in lines[:_MOST_LINES])
     else:
         yield f"{task} {submission} {verdict} {dim(f'({kind})')}"
-    if witness.grader_said and not witness.accepted:
+    if witness.grader_said and (not witness.accepted or in_full):
         yield from map(dim, wrapped(witness.grader_said, "     the grader said: ", "       "))
 
 
-def _errors(results: Sequence[ProbeResult]) -> Iterator[str]:
+def _errors(results: Sequence[ProbeResult], is_replay: bool) -> Iterator[str]:
     """By cause, since one cause usually hits every probe."""
     causes: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
     for result in results:
@@ -192,7 +207,7 @@ def _errors(results: Sequence[ProbeResult]) -> Iterator[str]:
             tasks[task] = probes[result.probe] = None
     if not causes:
         return
-    failing = any(result.status == "inconclusive" for result in results)
+    failing = is_replay or any(result.status == "inconclusive" for result in results)
     label = "error" if failing else "warning"
     struck = {task for tasks, _ in causes.values() for task in tasks}
     message = f"some submissions got no verdict, on {count(len(struck), 'task')}"

@@ -3,29 +3,26 @@
 import logging
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any, Self
+from typing import Self
 
 from distributed import Client, Future, KilledWorker
 
 from abcspec._util.errors import InputError
 from abcspec._util.phrases import one_line, series
 from abcspec.engine.cache.keys import own_code
+from abcspec.engine.executors.base import Batch, Done, Executor, Work
 from abcspec.engine.executors.cluster import payloads
-from abcspec.engine.executors.cluster.worker import Done, WorkerRunners, run_batch
-from abcspec.engine.executors.local import Executor, Item, Result
-from abcspec.engine.executors.meter import Meter
+from abcspec.engine.executors.cluster.packing import pack
+from abcspec.engine.executors.cluster.worker import Reported, WorkerRunners, run_packed
 from abcspec.engine.plan import Plan
 from abcspec.runners.host import Host
-from abcspec.runners.job import Runner
+from abcspec.runners.pool import Meter
 
 _CONNECT_SECONDS, _WORKERLESS_SECONDS, _LOOK_SECONDS = 10, 120, 2
-# Long enough to outweigh Dask's cost for each future; short enough that little is lost with a worker.
-_BATCH_SECONDS, _LARGEST_BATCH = 1.0, 500
 _SAME_VERSION = "install the same abcspec for the scheduler and for every worker"
 _WHAT_IS_SENT = "A Dask worker has its own packages, and of your files only the spec's folder and `run.files`"
 _RESUME = "Results so far are stored; run the command again with --reuse to go on"
@@ -60,7 +57,7 @@ class Cluster:
         # Submitted and not scattered, so that Dask can make it again if the workers that hold it die.
         runners = self._client.submit(WorkerRunners, payloads.for_grader(host, plan), pure=False)
         try:
-            yield _ClusterExecutor(self._client, runners, meter, most_jobs)
+            yield _ClusterExecutor(plan, meter, self._client, runners, most_jobs)
         finally:
             runners.release()
 
@@ -75,61 +72,71 @@ class Cluster:
             raise InputError(f"--scheduler: abcspec is missing or differs at {series(others)}; {_SAME_VERSION}")
 
 
-class _ClusterExecutor:
-    def __init__(self, client: Client, runners: "Future[WorkerRunners]", meter: Meter, most_jobs: int | None) -> None:
-        self.meter, self._client, self._runners, self._most_jobs = meter, client, runners, most_jobs
-        self._batch_size, self._threads = 1, 0
-        self._looked = self._had_workers = time.monotonic()
+@contextmanager
+def _connection() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, CancelledError):
+        raise InputError(f"--scheduler: the scheduler went away or cancelled the work. {_RESUME}") from None
 
-    def map(self, work: Callable[[Runner, Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        waiting, finished, pending = iter(items), SimpleQueue["Future[Done]"](), set["Future[Done]"]()
+
+class _ClusterExecutor(Executor):
+    batch_seconds = 1.0
+
+    def __init__(
+        self, plan: Plan, meter: Meter, client: Client, runners: "Future[WorkerRunners]", most_jobs: int | None
+    ) -> None:
+        super().__init__(plan, meter)
+        self._client, self._runners, self._most_jobs, self._threads = client, runners, most_jobs, 0
+        self._looked = self._had_workers = time.monotonic()
+        self._finished, self._pending = SimpleQueue["Future[Reported]"](), set["Future[Reported]"]()
+
+    def submit(self, work: Work, batch: Batch) -> None:
+        packed = pack(batch, task_folders=[task.folder.path for task, _ in batch if task.folder])
+        with _connection():
+            future = self._client.submit(run_packed, self._runners, work, packed, pure=False)
+        self._pending.add(future)
+        future.add_done_callback(self._finished.put)
+
+    def next_done(self) -> Done | None:
         try:
-            while True:
-                while len(pending) < self._room() and (batch := list(islice(waiting, self._batch_size))):
-                    future = self._client.submit(run_batch, self._runners, work, payloads.for_batch(batch), pure=False)
-                    future.add_done_callback(finished.put)
-                    pending.add(future)
-                if not pending:
-                    return
-                try:
-                    future = finished.get(timeout=_LOOK_SECONDS)
-                except Empty:
-                    continue
-                if done := self._result(future):
-                    pending.remove(future)
-                    yield from self._counted(done)
-                else:
-                    future.add_done_callback(finished.put)
-        except (OSError, CancelledError):
-            raise InputError(f"--scheduler: the scheduler went away or cancelled the work. {_RESUME}") from None
+            future = self._finished.get(timeout=_LOOK_SECONDS)
+        except Empty:
+            return None
+        with _connection():
+            if not (reported := self._result(future)):
+                future.add_done_callback(self._finished.put)
+                return None
+        self._pending.remove(future)
+        done, calls = reported
+        for call in calls:
+            if self.plan.watch:
+                self.plan.watch(*call)
+        failure = done.failed_start
+        return done._replace(failed_start=failure and failure._replace(detail=f"{failure.detail}. {_WHAT_IS_SENT}"))
 
     @staticmethod
-    def _result(future: "Future[Done]") -> Done | None:
+    def _result(future: "Future[Reported]") -> Reported | None:
         """None where the worker died with the result, so that Dask is computing it again."""
         # Dask raises a worker's exception as it was, so a full disk there would pass for a lost connection here.
         if future.status == "error":
             if isinstance(error := future.exception(), KilledWorker):
                 raise InputError(f"--scheduler: one batch of tasks ended several Dask workers in turn. {_RESUME}")
+            if isinstance(error, InputError):
+                raise error
             raise InputError(f"--scheduler: on a Dask worker, {type(error).__name__}: {error}. {_RESUME}")
         try:
-            done: Done = future.result(timeout=_LOOK_SECONDS)
+            reported: Reported = future.result(timeout=_LOOK_SECONDS)
         except TimeoutError:
             return None
-        return done
+        return reported
 
-    def _counted(self, done: Done) -> list[Any]:
-        self.meter.calls += done.calls
-        if (failure := done.failed_start) and not self.meter.failed_start:
-            self.meter.failed_start = failure._replace(detail=f"{failure.detail}. {_WHAT_IS_SENT}")
-        fitting = int(_BATCH_SECONDS * len(done.results) / max(done.seconds, 1e-3))
-        self._batch_size = max(1, min(fitting, 2 * self._batch_size, _LARGEST_BATCH))
-        return done.results
-
-    def _room(self) -> int:
-        """How many batches may be out at once. Workers come and go, so it looks again now and then."""
+    def room(self) -> int:
+        """Workers come and go, so it looks again now and then."""
         now = time.monotonic()
         if not self._threads or now - self._looked > _LOOK_SECONDS:
-            self._threads, self._looked = sum(self._client.nthreads().values()), now
+            with _connection():
+                self._threads, self._looked = sum(self._client.nthreads().values()), now
             self._had_workers = now if self._threads else self._had_workers
         if now - self._had_workers > _WORKERLESS_SECONDS:
             raise InputError(f"--scheduler: the cluster has had no worker for {_WORKERLESS_SECONDS} s. {_RESUME}")

@@ -1,19 +1,16 @@
-"""What a Dask worker is sent, once for each grader and with each batch."""
+"""What a Dask worker is sent, once for each grader."""
 
 import copy
 import os
 import sys
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from abcspec.benchmark.model import Suite
+from abcspec.benchmark.model import Benchmark, Suite
 from abcspec.engine.executors.cluster.packing import Packed, pack
 from abcspec.engine.executors.cluster.worker import Setting
 from abcspec.engine.fingerprint import build_files, grader_files
 from abcspec.engine.plan import Plan
-from abcspec.engine.records import Assignment
 from abcspec.runners.host import Host
 from abcspec.runners.scratch import listing
 from abcspec.spec.files import MIB
@@ -32,20 +29,18 @@ def for_grader(host: Host, plan: Plan) -> Packed:
     spec = host.spec.model_copy(update={"graders": [grader], "tasks": type(host.spec.tasks).omitted()})
     document = copy.copy(host.document)
     document.text, document.value = "", {}
-    # One task is enough to tell which runner the grader needs.
-    sample = [task for task in suite.tasks if task.folder][:1]
-    bare = Suite(grader, replace(suite.task_set, tasks=sample, files=[], unread=[]), suite.oracle, suite.folder)
+    # Probes draw on the other tasks' answers. A folder comes with its batch, and one tells which runner is needed.
+    first = next((task for task in suite.tasks if task.folder), None)
+    tasks = [replace(task, folder=None) if task.folder and task is not first else task for task in suite.tasks]
+    solved = {task.id: suite.solution(task) for task in plan.own_tasks} if suite.oracle.file else suite.solved
+    task_set = replace(suite.task_set, tasks=tasks, files=[], unread=[])
+    bare = Suite(grader, task_set, suite.oracle, suite.folder, solved)
+    scope = replace(plan.scope, benchmark=Benchmark(spec, document, task_set, [bare]), suite=bare)
     root = os.path.abspath(host.chosen_root) if host.chosen_root else None
-    setting = Setting(
-        Host(spec, document, None, interpreter), bare, plan.request.allow, root, tuple(host.supervisor.writable)
-    )
-    return pack(setting, [host.folder, *_files(host, suite)] if run else [])
-
-
-def for_batch(items: Sequence[Any]) -> Packed:
-    """Each item is an assignment, or a tuple that starts with one."""
-    tasks = [(item if isinstance(item, Assignment) else item[0]).task for item in items]
-    return pack(items, task_folders=[task.folder.path for task in tasks if task.folder])
+    slim = replace(plan, scope=scope, tasks=[], probes=[], watch=None)
+    names = [probe.name for probe in plan.running]
+    setting = Setting(Host(spec, document, None, interpreter), slim, names, root, tuple(host.supervisor.writable))
+    return pack(setting, [host.folder, *_files(host, suite)] if run else grader_files(host, suite).values())
 
 
 def _files(host: Host, suite: Suite) -> list[Path]:

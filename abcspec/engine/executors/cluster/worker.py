@@ -2,50 +2,37 @@
 
 import tempfile
 import threading
-import time
 import weakref
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from abcspec._util.errors import InputError
-from abcspec.benchmark.model import Suite
+from abcspec.engine.executors.base import Done, Work, run_batch
 from abcspec.engine.executors.cluster.packing import Packed, unpack
-from abcspec.engine.executors.meter import Meter, MeteredRunner
+from abcspec.engine.plan import Plan
+from abcspec.probes.registry import PROBES
+from abcspec.probes.session import Call, Grade
 from abcspec.runners.choose import runner_factory
 from abcspec.runners.host import Host
-from abcspec.runners.job import Reply, Runner
+from abcspec.runners.job import Runner, UnusableRunner
+from abcspec.runners.pool import Meter
 
 
 class Setting(NamedTuple):
     host: Host
-    suite: Suite
-    allowed: tuple[str, ...]
+    plan: Plan
+    probes: list[str]
     root: str | None
     """As text, so that it is not moved with the files: the workers have their own checkout at this path."""
     writable: tuple[str, ...]
     """As text too. Those that a worker lacks are left out there."""
 
 
-class Done(NamedTuple):
-    results: list[Any]
-    calls: int
-    failed_start: Reply | None
-    seconds: float
-
-
-class _NeverStarts:
-    def __init__(self, cause: str) -> None:
-        self._reply = Reply(None, "start", f"on a Dask worker, {cause}")
-
-    def grade(self, job: Any) -> list[Reply]:
-        return [self._reply] * len(job.submissions)
-
-    def reset(self) -> None:
-        """It has nothing."""
-
-    abort = reset
+Reported = tuple[Done, list[tuple[str, str, Call, Grade]]]
+"""With the calls that `--verbose` shows."""
 
 
 class WorkerRunners:
@@ -53,48 +40,50 @@ class WorkerRunners:
 
     def __init__(self, packed: Packed) -> None:
         self._packed, self._lock = packed, threading.Lock()
-        self._make_runner: Callable[[], Runner] | None = None
-        self._secrets: list[str] = []
+        self._prepared: tuple[Plan, Callable[[], Runner], list[str]] | None = None
         self._idle: list[Runner] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WorkerRunners, (self._packed,)
 
-    def run(self, work: Callable[[Runner, Any], Any], batch: Packed) -> Done:
-        start, runner = time.monotonic(), self._runner()
-        meter = Meter(None, self._secrets)
+    def run(self, work: Work, batch: Packed) -> Reported:
+        with self._lock:
+            plan, make_runner, secrets = self._prepared = self._prepared or self._set_up()
+            runner, seen = self._idle.pop() if self._idle else make_runner(), []
+
+        def watch(grader: str, task: str, call: Call, grade: Grade) -> None:
+            seen.append((grader, task, Call(replace(call.case, smaller=None), call.probe, call.role), grade))
+
         try:
             with tempfile.TemporaryDirectory(prefix="abcspec-") as top:
-                results = [work(MeteredRunner(runner, meter), item) for item in unpack(batch, Path(top))]
+                own = replace(plan, watch=watch) if plan.request.verbose else plan
+                return run_batch(own, runner, Meter(None, secrets), work, unpack(batch, Path(top))), seen
         finally:
             self._idle.append(runner)
-        return Done(results, meter.calls, meter.failed_start, time.monotonic() - start)
 
-    def _runner(self) -> Runner:
-        with self._lock:
-            if self._idle:
-                return self._idle.pop()
-            try:
-                self._make_runner = self._make_runner or self._set_up()
-            except InputError as error:
-                return _NeverStarts(str(error))
-            return self._make_runner()
-
-    def _set_up(self) -> Callable[[], Runner]:
+    def _set_up(self) -> tuple[Plan, Callable[[], Runner], list[str]]:
         folder = tempfile.TemporaryDirectory(prefix="abcspec-")
         weakref.finalize(self, _clear, self._idle, folder)
         setting: Setting = unpack(self._packed, Path(folder.name))
-        if setting.root and not Path(setting.root).is_dir():
-            raise InputError(f"there is no {setting.root}; each worker needs `--root` at that path")
-        writable = tuple(filter(Path.exists, map(Path, setting.writable)))
-        host = replace(setting.host, chosen_root=Path(setting.root) if setting.root else None, chosen_writable=writable)
-        if host.unavailable:
-            raise InputError(host.unavailable)
-        self._secrets = host.secrets
-        return runner_factory(host, setting.suite, setting.allowed)
+        if missing := [name for name in setting.probes if name not in PROBES]:
+            raise InputError(f"--scheduler: a Dask worker lacks the plug-in of {missing[0]}; install it there too")
+        plan = replace(setting.plan, probes=[PROBES[name] for name in setting.probes])
+        try:
+            if setting.root and not Path(setting.root).is_dir():
+                raise InputError(f"there is no {setting.root}; each worker needs `--root` at that path")
+            root, writable = (
+                setting.root and Path(setting.root),
+                tuple(filter(Path.exists, map(Path, setting.writable))),
+            )
+            host = replace(setting.host, chosen_root=root or None, chosen_writable=writable)
+            if host.unavailable:
+                raise InputError(host.unavailable)
+            return plan, runner_factory(host, plan.suite, plan.request.allow), host.secrets
+        except InputError as error:
+            return plan, partial(UnusableRunner, f"on a Dask worker, {error}"), []
 
 
-def run_batch(runners: WorkerRunners, work: Callable[[Runner, Any], Any], batch: Packed) -> Done:
+def run_packed(runners: WorkerRunners, work: Work, batch: Packed) -> Reported:
     return runners.run(work, batch)
 
 

@@ -1,7 +1,10 @@
-"""Counts one grader's calls over all its runners, and refuses those that must not be made."""
+"""One grader's runners, for probes and for trials, and the count of their calls."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from operator import attrgetter
+from queue import LifoQueue
 
 from abcspec.runners.job import CallCount, Job, Reply, Runner
 from abcspec.runners.loaders import tidy
@@ -9,7 +12,34 @@ from abcspec.runners.loaders import tidy
 _SCRATCH_HINT = " (a grader runs in a scratch folder: list what it reads under `run.files`, or give a full path)"
 
 
+class RunnerPool:
+    def __init__(self, make_runner: Callable[[], Runner], size: int) -> None:
+        self.size, self._runners = size, [make_runner() for _ in range(size)]
+        # The runner used last is the one most likely to be warm.
+        self._idle = LifoQueue[Runner]()
+        for runner in self._runners:
+            self._idle.put(runner)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Runner]:
+        runner = self._idle.get()
+        try:
+            yield runner
+        finally:
+            self._idle.put(runner)
+
+    def abort(self) -> None:
+        for runner in self._runners:
+            runner.abort()
+
+    def close(self) -> None:
+        for runner in self._runners:
+            runner.reset()
+
+
 class Meter(CallCount):
+    """Refuses the calls that must not be made, and makes what the grader said fit to be shown."""
+
     def __init__(self, cap: int | None, secrets: Sequence[str]) -> None:
         super().__init__(cap)
         self.failed_start: Reply | None = None
@@ -22,6 +52,8 @@ class Meter(CallCount):
         if not self.take(wanted):
             return [Reply(None, "cap", f"the cap of {self.cap:,} paid calls was reached; see `--max-calls`")] * wanted
         replies = runner.grade(job if self.cap is None else replace(job, count=self))
+        if not any(map(attrgetter("detail"), replies)):
+            return replies
         # A failure that stands for the remaining submissions is one object, repeated.
         self.give_back(wanted - len({id(reply) for reply in replies if reply.failure != "start"}))
         replies = [self._tidied(reply) if reply.detail else reply for reply in replies]

@@ -1,0 +1,158 @@
+"""What a probe may know of the grader and the task."""
+
+import hashlib
+import heapq
+import json
+import random
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from abcspec.benchmark.model import Benchmark, Suite, Task
+from abcspec.benchmark.select import select
+from abcspec.checklist.items import applies
+from abcspec.probes.session import Case, Skip
+from abcspec.probes.writes.gate import Gate, language_of
+from abcspec.spec.fields import as_written
+
+TASK_FOLDER = "task-folder"
+"""The kind of submission that a task folder's own tests grade: a shell script, which acts as the agent."""
+T = TypeVar("T")
+_MOST_ALTERNATIVES = 20
+
+
+def seeded_sample(tasks: Sequence[Task], size: int) -> list[Task]:
+    """By a hash of each id, so that adding a task replaces at most one, and a larger sample holds a smaller."""
+    ids = (task.id for task in tasks)
+    chosen = set(heapq.nsmallest(size, ids, key=lambda name: hashlib.sha256(json.dumps(name).encode()).digest()))
+    return [task for task in tasks if task.id in chosen]
+
+
+@dataclass
+class Scope:
+    """One grader, and what its probes work out once for all tasks."""
+
+    benchmark: Benchmark
+    suite: Suite
+    task_ids: Sequence[str] = ()
+    """The tasks of this run, in all its shards. The first ones are the surest to be probed."""
+    asked: Collection[str] = ()
+    """The probes that the user named."""
+    is_sampled: bool = False
+    """`--sample` left some tasks out."""
+    schemes: Mapping[str, str] = field(default_factory=dict)
+    """For the variable of each API's address: the scheme with which its value starts, or nothing."""
+    _known: dict[object, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def submission(self) -> str:
+        return TASK_FOLDER if self.suite.runs_folders else self.suite.grader.submission
+
+    @cached_property
+    def is_disposable(self) -> bool:
+        run = self.suite.grader.run
+        offline = [entry.name for entry in self.benchmark.spec.environments if not entry.internet]
+        return bool(run and (run.disposable or run.container in offline))
+
+    @cached_property
+    def can_do_damage(self) -> bool:
+        """Without `run`, the grader is abcspec's own, or a task folder's tests in their containers."""
+        return self.suite.grader.run is not None and not self.is_disposable
+
+    @cached_property
+    def is_costly(self) -> bool:
+        """Each call costs money or a container."""
+        grader = self.suite.grader
+        return grader.is_paid or self.suite.runs_folders or bool(grader.run and grader.run.container)
+
+    @cached_property
+    def spares_forks(self) -> bool:
+        """A fresh worker costs far more than a call, and text is all that the warm one is given."""
+        grader, run = self.suite.grader, self.suite.grader.run
+        return (
+            bool(run and run.python) and not self.is_costly and grader.submission == "text" and grader.type != "quality"
+        )
+
+    def once(self, work: Callable[[Suite], T]) -> T:
+        if work not in self._known:
+            self._known[work] = work(self.suite)
+        result: T = self._known[work]
+        return result
+
+    def sample(self, size: int) -> Collection[str]:
+        """The ids of a seeded sample of this run's tasks."""
+        if size not in self._known:
+            chosen = set(self.task_ids)
+            self._known[size] = {t.id for t in seeded_sample([t for t in self.suite.tasks if t.id in chosen], size)}
+        ids: set[str] = self._known[size]
+        return ids
+
+
+class Subject:
+    """One task of one grader."""
+
+    def __init__(self, scope: Scope, task: Task) -> None:
+        self.scope, self.suite, self.task = scope, scope.suite, task
+        self.key = self.suite.keys.get(task.id)
+        self.solution = self.suite.solution(task)
+        grader = self.suite.grader
+        self.bare_answer = None
+        """The key's first answer, from which probes of text make their cases."""
+        if self.key and grader.submission == "text":
+            self.bare_answer = Case(grader.hand_in(self.key.first.text), "the right answer", "accept", verbatim=True)
+        self.oracles = [Case(own, kind, "accept", items, verbatim=True) for own, kind, items in self._oracles()]
+        """The right submissions."""
+        self.gate = Gate(self.suite, task, scope.once(language_of)) if scope.can_do_damage else None
+        """None where the grader may be sent anything."""
+
+    @property
+    def oracle(self) -> Case:
+        if not self.oracles:
+            raise Skip("the task has no answer or solution")
+        return self.oracles[0]
+
+    @property
+    def nothing(self) -> Any:
+        """The emptiest submission of the right type."""
+        kind = self.suite.grader.submission
+        if kind == "data" and isinstance(self.solution, dict | str):
+            return type(self.solution)()
+        return [] if kind in ("actions", "data") else ""
+
+    def declared_cases(self) -> Iterator[Case]:
+        """The submissions under the grader's `cases` that are for this task."""
+        suite = self.suite
+        for number, own in enumerate(suite.grader.cases, 1):
+            if own.question or (own.tasks is not None and self.task.id not in own.tasks):
+                continue
+            if own.submit_file:
+                submission = suite.read_submission(suite.folder / own.submit_file)
+            elif own.submit_field:
+                submission = suite.as_submission(select(own.submit_field, self.task.record))
+            else:
+                is_text = suite.grader.submission == "text"
+                submission = suite.as_submission(as_written(own.submit) if is_text else own.submit)
+            if submission is not None:
+                items = tuple(own.items or ["T.10" if own.expect == "reject" else "T.7"])
+                yield Case(submission, own.name or f"case {number}", own.expect, items, near_pass=None, verbatim=True)
+
+    def dice(self, purpose: str) -> random.Random:
+        """Seeded by the task, so that a witness can be made again alone."""
+        return random.Random(f"{purpose}:{self.task.id}".encode(errors="replace"))
+
+    def _oracles(self) -> Iterator[tuple[Any, str, tuple[str, ...] | None]]:
+        suite, grader = self.suite, self.suite.grader
+        if self.solution is not None:
+            yield self.solution, "the reference solution", None
+        elif self.key and grader.submission == "text" and not suite.oracle.has_source:
+            for number, answer in enumerate(self.key.answers[:_MOST_ALTERNATIVES]):
+                yield grader.hand_in(answer.text), "another right answer" if number else "the right answer", None
+        elif self.task.unanswerable and grader.give_up is not None:
+            yield suite.as_submission(grader.give_up), "giving up, on an unanswerable task", None
+        else:
+            return
+        others = select(suite.oracle.others, self.task.record)
+        for other in others if isinstance(others, list) else []:
+            item = "O.g.1" if applies("O.g.1", grader.type) else "T.7"
+            yield suite.as_submission(other), "another right solution", (item,)
