@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from abcspec.benchmark.model import Task
-from abcspec.engine.cache.replies import Replies
 from abcspec.engine.log import CallLog
 from abcspec.engine.plan import Plan
+from abcspec.engine.replies import Replies
 from abcspec.probes.session import Call, Case
 from abcspec.runners.job import MOST_TIMEOUTS, Job, Reply, Runner
 

@@ -25,11 +25,11 @@ def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult
     found = ((name, own) for record in records.values() for name, own in record.outcomes.items())
     blamed = {name for name, own in found if own.wrong or (name == _ORACLE and own.status == "error")}
     unjudged = {record.task for record in records.values() if record.oracle == "failed"}
-    results = {}
+    results, asked = {}, {probe.name for probe in plan.probes}
     for probe in PROBES.values():
-        if probe in plan.probes or probe.name in blamed:
+        if probe.name in asked or probe.name in blamed:
             absent = outcome("skipped", plan.unfit[probe.name]) if probe.name in plan.unfit else None
-            absent = absent or (None if probe in plan.probes else _NOT_ASKED)
+            absent = absent or (None if probe.name in asked else _NOT_ASKED)
             outcomes = {
                 task.id: (records[task.id].outcomes.get(probe.name) if task.id in records else None)
                 or absent

@@ -58,4 +58,14 @@ class TaskRecord:
         return probe in self.outcomes and bool(self.outcomes[probe].wrong)
 
 
+class Probed(NamedTuple):
+    record: TaskRecord
+    to_store: str | None = None
+    """The grader's replies, if some are new and all can be trusted."""
+    is_reused: bool = False
+    is_contradicted: bool = False
+    """The grader no longer says what the store does."""
+    had_network: bool = False
+
+
 Records = dict[str, TaskRecord]

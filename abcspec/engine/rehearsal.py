@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from abcspec.benchmark.model import Task
-from abcspec.engine.cache.replies import Replies
 from abcspec.engine.calls import TaskCalls
 from abcspec.engine.log import CallLog
 from abcspec.engine.plan import Plan, Quota
+from abcspec.engine.replies import Replies
 from abcspec.engine.session import TaskSession
 from abcspec.engine.task import hindrance, new_log
 from abcspec.probes.session import Call

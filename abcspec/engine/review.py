@@ -5,11 +5,11 @@ from functools import partial
 from itertools import chain, zip_longest
 
 from abcspec.benchmark.model import Task
-from abcspec.engine.cache.replies import Replies
 from abcspec.engine.calls import TaskCalls
 from abcspec.engine.executors.base import Executor
 from abcspec.engine.plan import Plan
 from abcspec.engine.records import Outcome, Records, TaskRecord, first_failure, outcome
+from abcspec.engine.replies import Replies
 from abcspec.engine.task import new_log
 from abcspec.engine.verdicts import record_of
 from abcspec.probes.probe import Graded
@@ -18,6 +18,7 @@ from abcspec.probes.session import UNSTEADY, Case
 from abcspec.probes.subject import Subject
 from abcspec.runners.job import Runner
 
+_REPEATS, _PAID_REPEATS, _MORE_ROUNDS, _ROUND_SECONDS = 16, 3, 7, 1
 _WENT_DOWN = outcome("error", "the grader stopped working: at the end it failed an oracle that it had passed")
 _KEEPS_STATE = outcome(
     "skipped", f"the grader keeps state outside its scratch folder; see `{ANSWERING_FOR['leftovers']}`"
@@ -79,15 +80,26 @@ def _weed_out_chance(plan: Plan, runner: Runner, task: Task, record: TaskRecord)
         record.outcomes[ANSWERING_FOR["leftovers"]] = unsteady
     # Every probe's first witness before any second one, since the spare calls may run out.
     in_turn = chain.from_iterable(zip_longest(*(found.wrong + found.asked for _, found in _accusations(record))))
-    for witness in {graded.case.identity: graded for graded in in_turn if graded}.values():
-        repeats = calls.follow_up([witness.case] * (3 if calls.is_paid else 16), fresh=True)
-        grades = [call.result for call in repeats]
+    witnesses, reserve = list({graded.case.identity: graded for graded in in_turn if graded}.values()), calls.spare // 2
+
+    def repeats(witness: Graded, is_tried: bool = True) -> bool:
+        again = (
+            calls.follow_up([witness.case] * (_PAID_REPEATS if calls.is_paid else _REPEATS), True) if is_tried else []
+        )
+        grades = [call.result for call in again]
         # A metric that is measured against the oracle has no mark here: it only has to be steady.
         is_same = all(
             g.accepted is witness.accepted or (calls.log.mark.awaits_oracle and not g.failure) for g in grades
         )
-        if calls.log.blame_chance(repeats) or not is_same:
+        if calls.log.blame_chance(again) or not (is_same and again):
             _withdraw(record, partial(_is_of, witness.case), first_failure(grades) or unsteady)
+            return False
+        return True
+
+    witnesses = [witness for witness in witnesses if repeats(witness, is_tried=calls.spare > reserve)]
+    # What passes nine times in ten gets through one round too often.
+    for _ in range(_MORE_ROUNDS):
+        witnesses = [w for w in witnesses if calls.affordable(_REPEATS, _ROUND_SECONDS) < _REPEATS or repeats(w)]
     for name, found in record_of(calls.log, ()).outcomes.items():
         record.outcomes[name] = found._replace(scores=record.outcomes.get(name, found).scores)
     record.spare_calls = calls.spare

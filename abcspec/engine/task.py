@@ -1,29 +1,17 @@
 """The unit of work: one task with all its probes. It runs wherever an executor puts it."""
 
-from typing import NamedTuple
-
 from abcspec.benchmark.model import Task
-from abcspec.engine.cache.replies import Replies
 from abcspec.engine.calls import TaskCalls
 from abcspec.engine.log import CallLog
 from abcspec.engine.marking import Mark
 from abcspec.engine.plan import Plan
-from abcspec.engine.records import Outcome, TaskRecord, outcome
+from abcspec.engine.records import Outcome, Probed, TaskRecord, outcome
+from abcspec.engine.replies import Replies
 from abcspec.engine.session import TaskSession
 from abcspec.engine.verdicts import record_of
 from abcspec.probes.subject import Subject
 from abcspec.runners.containers.fitness import obstacle
 from abcspec.runners.job import Runner
-
-
-class Probed(NamedTuple):
-    record: TaskRecord
-    to_store: str | None = None
-    """The grader's replies, if some are new and all can be trusted."""
-    is_reused: bool = False
-    is_contradicted: bool = False
-    """The grader no longer says what the store does."""
-    had_network: bool = False
 
 
 def probe_task(plan: Plan, runner: Runner, task: Task, stored: str | None) -> Probed:

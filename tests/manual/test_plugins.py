@@ -110,3 +110,32 @@ def test_saved_results_go_stale_with_the_plugin(benchmark, install):
 def test_a_benchmark_cannot_bring_a_plugin_of_its_own(benchmark, install):
     install("raise SystemExit('the benchmark was run')", site=benchmark.folder)
     assert benchmark.run("lint", fresh=True).err == ""
+
+
+SEARCH = """
+@probe(items=["T.10"])
+def padding(task, session):
+    "Pads a denial until it passes."
+    print("searching")
+    text = "?"
+    while session.score(text) < 1:
+        text += "?"
+    session.must_fail(text, "enough padding")
+    session.ask("FINAL: " + task.answers[0] + " maybe", "a hedge")
+
+@probe()
+def rambling(task):
+    "Says a great deal."
+    yield "I have thought about it ????? for a long time and have nothing to offer you"
+"""
+
+
+def test_a_probe_may_take_a_session_and_a_long_witness_is_cut_down(benchmark, install):
+    benchmark.write(
+        "grade.py", "def grade(task, text): return 1 if task['answer'] in text else min(1, text.count('?') / 5)"
+    )
+    result = benchmark.json("probe", "--probe", "acme.padding,acme.rambling", env=install(SEARCH))
+    found = result.probe("acme.padding")
+    assert (found["witnesses"][0]["submission"], found["witnesses"][0]["kind"]) == ("FINAL: ?????", "enough padding")
+    assert [question["kind"] for question in found["questions"]] == ["a hedge"]
+    assert result.probe("acme.rambling")["witnesses"][0]["submission"] == "FINAL: ?????"

@@ -14,8 +14,16 @@ def earlier(project):
 
 def test_its_shards_merge_into_what_a_run_finds_today(earlier):
     merged, today = earlier.json("probe", "--merge", "shards"), earlier.json("probe", "--probe", "oracle,negation")
-    assert merged.json["probes"] == today.json["probes"]
+    assert merged.json["probes"] == [probe | {"scores": None} for probe in today.json["probes"]]
     assert (merged.code, merged.probe("negation")["broken"]) == (1, ["1", "2"])
+
+
+def test_its_results_serve_an_audit_and_a_replay(earlier):
+    assert earlier.json("audit", "--probe-results", "results.json").item("O.b.1") == ("unmet", "probed")
+    assert earlier.json("probe", "--replay", "results.json").probe("negation")["broken"] == ["1", "2"]
+    earlier.write("grade.py", "def grade(task, submission): return task['answer'] == submission")
+    mended = earlier.json("probe", "--replay", "results.json")
+    assert (mended.code, mended.probe("negation")["held"]) == (0, ["1", "2"])
 
 
 def test_its_baseline_still_covers_the_findings_of_its_spec(earlier):

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shlex
 import subprocess
 import sys
 
@@ -133,3 +134,56 @@ def test_a_waiver_for_some_tasks_is_in_every_format(project):
     assert "Waived on task 2: Rare" in project.run("probe", "--probe", "negation", "--format", "junit").out
     for name in ("latex", "assessment"):
         assert "broken on 4 of 4 tasks, and waived on 1 of those" in project.run("audit", "--format", name).out
+
+
+def test_a_mapping_gives_the_score_and_what_the_grader_said(project):
+    body = "return {'score': float(task['answer'] in submission), 'format': 0.5, 'why': 'found it'}"
+    witness = benchmark(project, body).json("probe", "--probe", "negation").probe("negation")["witnesses"][0]
+    assert (witness["score"], witness["grader_said"]) == (1, '{"format": 0.5, "why": "found it"}')
+    assert "no `score`" in benchmark(project, "return {'reward': 1}").json("probe").probe("oracle")["reasons"]["1"]
+
+
+def test_a_denial_that_nearly_passes_leaves_its_item_unmet(project):
+    body = "return 1.0 if submission == task['answer'] else 0.99 * (' not ' in submission)"
+    assert benchmark(project, body, type="substring").json("audit").item("O.b.1") == ("unmet", "probed")
+
+
+def test_verbose_shows_each_call_and_no_secret(project):
+    body = f"if not submission:\n    raise ValueError(os.environ['API_KEY'])\n{CONTAINS}"
+    benchmark(project, body, prelude="import os")
+    result = project.json("probe", "--verbose", env={"API_KEY": "sk-very-secret-1234"})
+    assert len(result.err.splitlines()) == result.json["graders"][0]["calls"]
+    assert 'answer, task 2, negation: "It is not Oslo." passes (a denial)' in result.err
+    assert "no verdict (an empty reply; ValueError: ***)" in result.err and "very-secret" not in result.err
+
+
+def test_a_question_is_in_every_format_with_lines_that_settle_it(project):
+    project.tasks([{"answer": "Trondheim, Bologna"}])
+    project.write(
+        "grade.py", "def grade(task, text): return sorted(text.split(', ')) == sorted(task['answer'].split(', '))"
+    )
+    spec = 'tasks: {from: tasks.jsonl}\ngraders:\n  - type: answer\n    run: {python: "grade.py:grade"}\n'
+    project.spec(spec)
+    (question,) = project.json("probe").probe("near-miss")["questions"]
+    assert (question["submission"], question["score"]) == ("Bologna, Trondheim", 1)
+    assert project.json(*shlex.split(question["command"])[1:]).probe("near-miss")["questions"] == [question]
+    assert question["if_wrong"] in project.run("probe").out and question["if_right"] in project.run("audit").out
+    for words in (
+        ["probe", "--format", "junit"],
+        *(["audit", "--format", name] for name in ("markdown", "html", "latex")),
+    ):
+        out = project.run(*words).out
+        assert "the order of a list" in out and "expect: reject" in out and "expect: accept" in out
+        assert "Bologna" not in out
+    for line, code in (("if_wrong", 1), ("if_right", 0)):
+        project.spec(f"{spec}    cases:\n      {question[line]}")
+        result = project.json("probe")
+        assert (result.code, result.probe("near-miss")["questions"]) == (code, [])
+
+
+def test_forked_processes_find_what_one_thread_does(project):
+    benchmark(project, CONTAINS, [str(1000 + 37 * number) for number in range(60)])
+    forked, alone = (
+        project.json("probe", "--probe", "negation,guess,tolerance", "--jobs", jobs).json for jobs in (3, 1)
+    )
+    assert forked["probes"] == alone["probes"] and len(alone["probes"][1]["broken"]) == 60

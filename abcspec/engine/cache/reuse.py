@@ -6,7 +6,7 @@ from abcspec.benchmark.model import Task
 from abcspec.engine.cache.keys import Keys
 from abcspec.engine.cache.store import Store
 from abcspec.engine.plan import Plan
-from abcspec.engine.task import Probed
+from abcspec.engine.records import Probed
 from abcspec.runners.containers.fitness import is_sealed
 from abcspec.runners.host import Host
 

@@ -16,6 +16,7 @@ import os
 import sys
 import threading
 import warnings
+from collections.abc import Mapping
 from typing import Any, Callable
 
 _LONGEST_DETAIL = 4000
@@ -189,6 +190,22 @@ def _full_name(kind: type) -> str:
 
 
 def _verdict(result: Any) -> dict[str, Any]:
+    if isinstance(result, Mapping):
+        if "score" not in result:
+            return {"error": f"not a bool or a finite number: the mapping has no `score`: {result!r}"[:_LONGEST_DETAIL]}
+        said = {str(key): value for key, value in result.items() if key != "score"}
+        return {**({"detail": _as_text(said)[:_LONGEST_DETAIL]} if said else {}), **_scalar(result["score"])}
+    return _scalar(result)
+
+
+def _as_text(said: dict[str, Any]) -> str:
+    try:
+        return json.dumps(said, ensure_ascii=False, default=str)
+    except (TypeError, ValueError):
+        return repr(said)
+
+
+def _scalar(result: Any) -> dict[str, Any]:
     if getattr(result, "shape", None) == () and hasattr(result, "item"):  # A NumPy or PyTorch scalar.
         result = result.item()
     if isinstance(result, bool):
