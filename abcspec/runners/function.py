@@ -14,6 +14,9 @@ from abcspec.runners.processes import Processes
 from abcspec.runners.scratch import Scratch
 from abcspec.spec.run import Run
 
+_USUAL_REPLIES = {json.dumps({"value": value}).encode(): Reply(value) for value in (True, False)}
+_USUAL_REPLIES |= {json.dumps({"value": value}).encode(): Reply(value) for value in (1.0, 0.0)}
+
 
 class Worker:
     """A function, loaded in a scratch folder of its own."""
@@ -118,9 +121,10 @@ class FunctionRunner:
         if self._run.submission_file:
             waiting = [as_text(submission) for submission in waiting]
         timeout = self._run.timeout
-        worker.link.send({"task": json.dumps(job.task.record), "submissions": waiting, "fork": fork}, timeout, twin)
-        for _ in waiting:
-            replies.append(worker_reply(worker.link.receive(timeout, twin)))
+        worker.link.send({"task": job.task.record, "submissions": waiting, "fork": fork}, timeout, twin)
+        while len(replies) < len(job.submissions):
+            for line in worker.link.lines(len(job.submissions) - len(replies), timeout, twin, len(waiting) > 1):
+                replies.append(_USUAL_REPLIES.get(line) or worker_reply(worker.link.message(line)))
         if fork:
             worker.link.receive(self._run.start_timeout, twin)
 

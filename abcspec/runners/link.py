@@ -14,6 +14,7 @@ from abcspec.runners.processes import Output, Processes, describe_exit
 from abcspec.runners.refusals import explained
 
 WORKER_FOLDER = Path(__file__).parent / "worker"
+_LOOK_SECONDS = 0.02
 
 
 class WorkerLost(Exception):
@@ -36,12 +37,17 @@ def function_file(reference: str) -> str | None:
 
 
 class _Line:
-    """A pipe each way."""
+    """A pipe each way, and one on which the worker says that it has replied to a whole batch."""
 
     def __init__(self) -> None:
-        (requests, self.requests), (self.replies, replies) = os.pipe(), os.pipe()
+        (requests, self.requests), (self.replies, replies), (self.bell, bell) = os.pipe(), os.pipe(), os.pipe()
         os.set_blocking(self.requests, False)
-        self.theirs, self.received = [requests, replies], bytearray()
+        os.set_blocking(self.replies, False)
+        self.theirs, self.received = [requests, replies, bell], bytearray()
+        self.on_reply, self.on_bell = select.poll(), select.poll()
+        self.on_reply.register(self.replies, select.POLLIN)
+        self.on_bell.register(self.bell, select.POLLIN)
+        self.on_bell.register(self.replies, 0)  # Only for the worker's end.
 
 
 class Link:
@@ -58,9 +64,9 @@ class Link:
     ) -> None:
         self._processes, self._lines = processes, [_Line() for _ in range(1 + twin)]
         self._supervisor = launch.supervisor
-        self._ours = [end for line in self._lines for end in (line.requests, line.replies)]
+        self._ours = [end for line in self._lines for end in (line.requests, line.replies, line.bell)]
         theirs = [end for line in self._lines for end in line.theirs]
-        words = [launch.interpreter, str(WORKER_FOLDER / "main.py"), *map(str, range(3, 3 + len(theirs)))]
+        words = [launch.interpreter, str(WORKER_FOLDER / "main.py"), *("3,4,5", "6,7,8")[: 1 + twin]]
         try:
             self._process = processes.start(words, folder, launch.env, extra=theirs)
         except (OSError, ValueError) as error:
@@ -90,21 +96,37 @@ class Link:
             try:
                 data = data[os.write(requests, data) :]
             except BlockingIOError:
-                self._wait(requests, select.POLLOUT, deadline, timeout)
+                waiter = select.poll()
+                waiter.register(requests, select.POLLOUT)
+                if not waiter.poll(max(0, deadline - time.monotonic()) * 1000):
+                    raise self._timed_out(timeout) from None
             except BrokenPipeError:
                 raise self._died() from None
 
     def receive(self, timeout: float, twin: bool = False) -> dict[str, Any]:
-        replies, received = self._lines[twin].replies, self._lines[twin].received
-        deadline, searched = time.monotonic() + timeout, 0
-        while (end := received.find(b"\n", searched)) < 0:
-            searched = len(received)
-            self._wait(replies, select.POLLIN, deadline, timeout)
-            if not (chunk := os.read(replies, 1 << 16)):
-                raise self._died()
-            received += chunk
-        line = received[:end]
-        del received[: end + 1]
+        return self.message(self.lines(1, timeout, twin)[0])
+
+    def lines(self, most: int, timeout: float, twin: bool, is_batch: bool = False) -> list[bytes]:
+        """At least one. To be woken for each reply of a batch would cost more than a quick grader's call does."""
+        line, deadline, searched = self._lines[twin], time.monotonic() + timeout, 0
+        while line.received.find(b"\n", searched) < 0:
+            searched, left = len(line.received), max(0, deadline - time.monotonic())
+            if not is_batch:
+                line.on_reply.poll(left * 1000)
+            elif any(descriptor == line.bell for descriptor, _ in line.on_bell.poll(min(left, _LOOK_SECONDS) * 1000)):
+                os.read(line.bell, 64)
+            try:
+                if not (chunk := os.read(line.replies, 1 << 16)):
+                    raise self._died()
+                line.received += chunk
+            except BlockingIOError:
+                if not left:
+                    raise self._timed_out(timeout) from None
+        *lines, rest = bytes(line.received).split(b"\n", most)
+        line.received = bytearray(rest)
+        return lines
+
+    def message(self, line: bytes) -> dict[str, Any]:
         try:
             message = dict(json.loads(line))
         except (ValueError, TypeError):
@@ -122,12 +144,9 @@ class Link:
         while self._ours:
             os.close(self._ours.pop())
 
-    def _wait(self, descriptor: int, event: int, deadline: float, timeout: float) -> None:
-        waiter = select.poll()
-        waiter.register(descriptor, event)
-        if not waiter.poll(max(0, deadline - time.monotonic()) * 1000):
-            self.close()
-            raise WorkerLost(timed_out(timeout))
+    def _timed_out(self, timeout: float) -> WorkerLost:
+        self.close()
+        return WorkerLost(timed_out(timeout))
 
     def _died(self) -> WorkerLost:
         self.close()

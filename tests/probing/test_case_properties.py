@@ -9,10 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from abcspec.api import read_spec
+from abcspec.benchmark.answers.key import Key
 from abcspec.engine.rehearsal import rehearse
 from abcspec.engine.request import Request
 from abcspec.engine.run import Target
 from abcspec.probes.registry import PROBES
+from abcspec.spec.params import Params
 
 WORDS = st.sampled_from(["not", "no", "yes", "Oslo", "oslo", "C++", "the", "A", "b", "é", "東京", "N/A", "or", "x+1"])
 NUMBERS = st.one_of(st.integers(-120, 1200).map(str), st.decimals(-50, 50, places=2).map(str))
@@ -64,3 +66,20 @@ def test_a_respelt_number_keeps_its_value(tasks, params):
     assert respelt
     for answer, case in respelt:
         assert distance(case.submission, answer) <= params.get("tolerance", 0), case
+
+
+PIECES = st.sampled_from([
+    "42", "4", "2", "0", "1", "4200", "0.42", "42.3", "1,000", "1000", "twelve", "12", "e3", "/7", "million", "kg",
+    "km/h", "the", "The", "an", "a", "Oslo", "not", "yes", "May 5, 2020", "2020-05-05", *"   ,.-$%'()*\n\x1cé",
+])  # fmt: skip
+TEXTS = st.lists(PIECES, min_size=1, max_size=4).map("".join)
+IGNORES = st.lists(st.sampled_from(["punctuation", "articles", "spacing", "units", "number_words", "date_format"]))
+
+
+@given(st.lists(TEXTS, min_size=20, max_size=20), PARAMS, IGNORES)
+def test_the_short_cut_calls_nothing_wrong_that_has_a_right_reading(texts, params, ignores):
+    declared = Params.model_construct(**params, ignores=ignores)
+    for right in texts:
+        key = Key([right], declared)
+        for text in [*texts, *(f"{a}{right}{b}" for a, b in ("  ", ("the ", "."), "()", ("", " kg"), ("$ ", "0")))]:
+            assert key.might_accept(text) == key.has_right_reading(text), (right, text)

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from abcspec.benchmark.answers.far_off import far_off_test
 from abcspec.benchmark.answers.numbers import exact, quantity
 from abcspec.benchmark.answers.spelling import normal
 from abcspec.benchmark.select import as_text
@@ -50,6 +52,11 @@ class Key:
     def first(self) -> Answer:
         return self.answers[0]
 
+    @property
+    def is_single(self) -> bool:
+        """The usual key: one answer, of one part."""
+        return not self.options and len(self.answers) == 1 and len(self.first.parts) <= 1
+
     def join(self, parts: Sequence[str]) -> str:
         return self.params.separator.join(parts)
 
@@ -64,7 +71,11 @@ class Key:
 
     def might_accept(self, text: str) -> bool:
         """Whether any usual reading makes the text a right answer. Probes call only the rest wrong."""
-        if not self.options and len(self.answers) == 1 and len(self.first.parts) <= 1:  # The usual key.
+        return not _quick_test(self)(text) and self.has_right_reading(text)
+
+    def has_right_reading(self, text: str) -> bool:
+        """`might_accept`, without its short cut."""
+        if self.is_single:
             is_in_any_order = self.params.ordered is not True and self._same_words(text, self.first.text)
             return is_in_any_order or self._alike(text, self.first.text)
         if self.accepts(text):
@@ -188,6 +199,20 @@ class Key:
         if by_index and mark.isascii() and mark.isdecimal() and len(mark) < 4 and int(mark) < len(self.options):
             return {int(mark)}
         return set()
+
+
+@lru_cache(maxsize=64)
+def _quick_test(key: Key) -> Callable[[str], bool]:
+    params, right = key.params, key.first.text
+    loose = normal(right, False, _LOOSEST)
+    number = quantity(right)
+    is_words = any(map(str.isalpha, loose)) and not any(map(quantity, (loose, normal(right, False, params.ignores))))
+    is_plain = loose == right.lower() if number else is_words
+    if not (key.is_single and right.isascii() and is_plain) or loose in _TRUTH:
+        return lambda text: False
+    is_declared = params.tolerance is not None or params.relative_tolerance is not None
+    relative = (params.relative_tolerance or 0) if is_declared else _UNDECLARED_PERCENT / 100
+    return far_off_test(right, number, params.tolerance or 0, relative)
 
 
 def _options(choices: Any) -> list[str]:

@@ -39,7 +39,7 @@ class Quantity(NamedTuple):
     @property
     def is_code(self) -> bool:
         """007 is a name more than an amount."""
-        return bool(re.match(r"0[0-9]", self.digits))
+        return self.digits[0] == "0" and self.digits[1:2].isdigit()
 
     def with_digits(self, digits: str) -> str:
         sign, magnitude = ("-", digits[1:]) if digits.startswith("-") else ("", digits)

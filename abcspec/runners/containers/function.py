@@ -22,7 +22,7 @@ _LONGEST_TAIL = 8192
 # Moves the messages from the standard streams to descriptors of their own, as the worker expects.
 _BOOT = f"""
 import os, runpy, sys
-sys.argv[1:] = map(str, (os.dup(0), os.dup(1)))
+sys.argv[1:] = ["%d,%d" % (os.dup(0), os.dup(1))]
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 runpy.run_path({_WORKER!r}, run_name="__main__")
@@ -111,7 +111,7 @@ class ContainedFunctionRunner:
         if job.fresh not in self._workers:
             self._workers[job.fresh] = _Worker(self._client, self._place, self._function, job.env)
         handed_in = as_text(submission) if run.submission_file else submission
-        request = {"task": json.dumps(job.task.record), "submissions": [handed_in], "fork": False}
+        request = {"task": job.task.record, "submissions": [handed_in], "fork": False}
         return worker_reply(self._workers[job.fresh].ask(request, run.timeout))
 
     def _drop(self, fresh: bool) -> None:

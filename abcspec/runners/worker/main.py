@@ -10,6 +10,7 @@ import gc
 import importlib
 import importlib.util
 import json
+import marshal
 import math
 import numbers
 import os
@@ -20,12 +21,17 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 _LONGEST_DETAIL = 4000
+_PASS, _FAIL = {"value": True}, {"value": False}
 _refused: list[str] = []
 """The paths that the call under way was not allowed to change."""
 
 
 class Channel:
-    def __init__(self, incoming: int, outgoing: int) -> None:
+    def __init__(self, descriptors: str) -> None:
+        """The third, if there is one, wakes abcspec once all replies to a request are written."""
+        incoming, outgoing, *self._bell = own = [int(word) for word in descriptors.split(",")]
+        for number in own:
+            os.set_inheritable(number, False)
         self._incoming, self._outgoing = os.fdopen(incoming, "rb"), outgoing
         self._owner = os.getpid()
         self._lending = False
@@ -50,6 +56,8 @@ class Channel:
 
     def close(self) -> None:
         self._incoming.close()
+        for bell in self._bell:
+            os.close(bell)
         if self._outgoing >= 0:
             os.close(self._outgoing)
             self._outgoing = -1
@@ -60,9 +68,16 @@ class Channel:
     def send(self, message: dict[str, Any]) -> None:
         if os.getpid() != self._owner:
             os._exit(0)
+        if message is _PASS or message is _FAIL:
+            os.write(self._outgoing, b'{"value": true}\n' if message is _PASS else b'{"value": false}\n')
+            return
         data = memoryview(json.dumps(message, default=_plain).encode() + b"\n")
         while data:
             data = data[os.write(self._outgoing, data) :]
+
+    def ring(self) -> None:
+        for bell in self._bell:
+            os.write(bell, b".")
 
 
 def _plain(value: Any) -> Any:
@@ -163,12 +178,15 @@ class Server:
             self._channel.send({"error": _describe(error)})
 
     def _grade_all(self, request: dict[str, Any]) -> None:
+        task = marshal.dumps(request["task"])
         for submission in request["submissions"]:
             _refused.clear()
-            reply = self._grade(request["task"], submission)
+            reply = self._grade(task, submission)
             self._channel.send({**reply, "refused": _refused[-1]} if _refused else reply)
+        if len(request["submissions"]) > 1:
+            self._channel.ring()
 
-    def _grade(self, task: str, submission: Any) -> dict[str, Any]:
+    def _grade(self, task: bytes, submission: Any) -> dict[str, Any]:
         try:
             os.chdir(self._settings["folder"])
             if path := self._settings.get("submission_file"):
@@ -176,8 +194,8 @@ class Server:
                 with open(path, "wb") as stream:
                     stream.write(submission.encode(errors="replace"))
                 submission = path
-            # Parsed for each call, since a grader may change the record.
-            return _verdict(self._call(json.loads(task), submission))
+            # A copy for each call, since a grader may change the record.
+            return _verdict(self._call(marshal.loads(task), submission))
         except BaseException as error:
             names = {name for kind in type(error).__mro__ for name in (kind.__name__, _full_name(kind))}
             if names.intersection(self._settings.get("rejects_with", ())):
@@ -190,6 +208,8 @@ def _full_name(kind: type) -> str:
 
 
 def _verdict(result: Any) -> dict[str, Any]:
+    if isinstance(result, bool):
+        return _PASS if result else _FAIL
     if isinstance(result, Mapping):
         if "score" not in result:
             return {"error": f"not a bool or a finite number: the mapping has no `score`: {result!r}"[:_LONGEST_DETAIL]}
@@ -221,11 +241,8 @@ def _own_module(name: str) -> Any:
 
 
 def main() -> None:
-    incoming, outgoing, *spare = descriptors = [int(word) for word in sys.argv[1:]]
+    channel, twin = Channel(sys.argv[1]), Channel(sys.argv[2]) if sys.argv[2:] else None
     del sys.argv[1:]
-    for descriptor in descriptors:
-        os.set_inheritable(descriptor, False)
-    channel, twin = Channel(incoming, outgoing), Channel(*spare) if spare else None
     settings = channel.receive()
     here = os.path.dirname(os.path.realpath(__file__))
     sys.path.insert(0, here)
