@@ -3,15 +3,17 @@
 import json
 import random
 import shutil
+import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from timing import ABCSPEC, Command, Cost, Row, in_turns, peer, timed
+from timing import ABCSPEC, Command, Cost, Row, Unavailable, in_turns, peer, timed
 
 from abcspec._util.resources import shipped_specs
 
+_FIRST_RELEASE = "b206862"
 _SPEC = """abcspec: 1
 name: sums
 tasks: {from: tasks.jsonl}
@@ -49,12 +51,30 @@ for line in open(sys.argv[2]):
 def webarena(folder: Path) -> Iterator[Row]:
     python, spec = peer("webarena"), shutil.copytree(shipped_specs()["webarena"].parent, folder / "spec")
     pairs = _against_a_loop(spec, "webarena_adapter", python, ["--root", python.parent.parent], rounds=5)
-    yield Row("all text probes on WebArena", "a plain loop making the same calls", 1.3, pairs)
+    yield Row("all text probes on WebArena", "a plain loop making the same calls", 1.0, pairs)
 
 
 def slow_grader(folder: Path) -> Iterator[Row]:
     pairs = _against_a_loop(write_sums(folder, 16, 0.02), "grader", Path(sys.executable), ["--jobs", "2"], rounds=3)
     yield Row("probes of a 20 ms grader, on 2 cores", "the same plain loop", 0.6, pairs)
+
+
+def quick_grader(folder: Path) -> Iterator[Row]:
+    spec, first = write_sums(folder, 3000, 0), folder / "first"
+    archive = subprocess.run(["git", "archive", _FIRST_RELEASE], cwd=Path(__file__).parents[1], capture_output=True)
+    if archive.returncode:
+        raise Unavailable(f"it needs a clone that has the commit {_FIRST_RELEASE}")
+    first.mkdir()
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=first, check=True)
+
+    def for_each_call(code: Path) -> Callable[[], Cost]:
+        command: Command = [sys.executable, "-m", "abcspec", "probe", spec, "--no-cache"]
+        done = subprocess.run([*command, "--format", "json"], cwd=code, capture_output=True, check=True)
+        calls = json.loads(done.stdout)["graders"][0]["calls"]
+        return lambda: Cost(timed(command, cwd=code).seconds / calls)
+
+    pairs = in_turns(for_each_call(spec), for_each_call(first), 5)
+    yield Row("each call to a grader that takes no time, on 3,000 tasks", "abcspec 0.1.0", 0.4, pairs)
 
 
 def second_run(folder: Path) -> Iterator[Row]:

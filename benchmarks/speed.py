@@ -28,6 +28,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "editor": lsp_speed.rows,
     "webarena": probe_speed.webarena,
     "slow-grader": probe_speed.slow_grader,
+    "quick-grader": probe_speed.quick_grader,
     "inspect": inspect_speed.rows,
     "containers": container_speed.rows,
     "cluster": cluster_speed.rows,
@@ -49,6 +50,8 @@ def cells(row: Row) -> list[str]:
 def _duration(seconds: float) -> str:
     if seconds >= 600:
         return f"{seconds / 60:.3g} min"
+    if seconds < 1e-4:
+        return f"{seconds * 1e6:.3g} µs"
     return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
 
 

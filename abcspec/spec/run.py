@@ -74,8 +74,8 @@ class Run(Node):
     """How to call the real grader. Give one of `python`, `command`, `chat` and `scorer`."""
 
     python: Function | None = field(
-        "A function `grade(task, submission)` that returns a bool or a number, as `grade.py:grade` or "
-        "`package.module:grade`."
+        "A function `grade(task, submission)` that returns a bool, a number or a mapping with a `score`, as "
+        "`grade.py:grade` or `package.module:grade`."
     )
     command: Command | None = field(
         "A shell line, or a list of words, whose exit status is the verdict. `{python}`, `{submission}` (its "

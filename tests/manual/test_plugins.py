@@ -139,3 +139,9 @@ def test_a_probe_may_take_a_session_and_a_long_witness_is_cut_down(benchmark, in
     assert (found["witnesses"][0]["submission"], found["witnesses"][0]["kind"]) == ("FINAL: ?????", "enough padding")
     assert [question["kind"] for question in found["questions"]] == ["a hedge"]
     assert result.probe("acme.rambling")["witnesses"][0]["submission"] == "FINAL: ?????"
+
+
+def test_the_manuals_search_finds_a_reward_for_length(benchmark, install, example):
+    benchmark.write("grade.py", "def grade(task, text): return task['answer'] in text or min(1, len(text) / 300)")
+    result = benchmark.json("probe", "--probe", "acme.rambling", env=install(example("extending.md", "py")))
+    assert result.probe("acme.rambling")["broken"] == ["a", "b"]

@@ -1,12 +1,15 @@
 """The engine, with a function in place of the grader: scores, near passes, questions, shrinking and luck."""
 
 import random
+import re
+from pathlib import Path
 
 import pytest
 from fake_runner import exact, probed, run_with, target_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from abcspec import engine
 from abcspec.engine.rehearsal import CallEstimate
 from abcspec.probes.probe import Probe
 from abcspec.probes.registry import PROBES
@@ -268,3 +271,17 @@ def test_no_grader_takes_more_calls_than_the_plan_allows(project, paid):
         result = run_with(target, grade)
         assert 0 < len(result.runner.sent) == result.json["graders"][0]["calls"] <= estimate.most
     assert len(run_with(target, new_worker=tiring).runner.sent) <= estimate.most
+
+
+def test_the_probe_in_the_manual_works(project, example, monkeypatch):
+    exec(example("engine.md", "python"), names := {})
+    monkeypatch.setitem(PROBES, "rambling", names["rambling"])
+    result = probed(project, lambda task, text: exact(task, text) or min(1, len(text) / 800))
+    assert (result.broken(), len(witnesses(result, "rambling")[0])) == ({"rambling"}, 64 * len("Let me think. "))
+    assert probed(project, exact).probe("rambling")["status"] == "held"
+
+
+def test_the_engine_names_no_probe():
+    for path in Path(engine.__file__).parent.rglob("*.py"):
+        imported = re.findall(r"from abcspec\.probes\.([\w.]+) import", path.read_text(encoding="utf-8"))
+        assert set(imported) <= {"probe", "registry", "session", "subject"}, path

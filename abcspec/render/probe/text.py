@@ -12,7 +12,7 @@ from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Witness
 from abcspec.probes.registry import PROBES
 from abcspec.render.provenance import earlier_results, uncalled_graders
 from abcspec.render.terminal import bold, coloured, dim, wrapped
-from abcspec.render.wording import asking, questions, settling, verdict_on
+from abcspec.render.wording import questions, settling, verdict_on
 
 _COLUMNS = ("held", "broken", "errors", "skipped")
 _MOST_REASONS = 3
@@ -157,7 +157,7 @@ def _fault(result: ProbeResult, most: int) -> Iterator[str]:
 def _questions(result: ProbeResult) -> Iterator[str]:
     for question in result.questions:
         yield f"{coloured(f'question[{result.probe}]', 'note')}: {bold(one_line(question.kind))}"
-        yield f"   {dim('-->')} {one_line(asking(result, question))}: {one_line(name_tasks(question.tasks, 8))}"
+        yield f"   {dim('-->')} grader {one_line(result.grader)}, {one_line(name_tasks(question.tasks, 8))}"
         submission = printable(quote(question.submission))
         yield f"   task {one_line(question.task)}: {submission} {verdict_on(result, question)}"
         yield f"   = repeat: {printable(question.command)}"
