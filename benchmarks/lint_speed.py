@@ -12,7 +12,7 @@ _SCHEMA = Path(__file__).parent.parent / "schema" / "benchmark.abc.schema.json"
 
 
 def rows(folder: Path) -> Iterator[Row]:
-    for work, number, target, rounds in (("lint one spec", 1, 0.6, 21), ("lint 100 specs", 100, 0.8, 5)):
+    for work, number, target, rounds in (("lint one spec", 1, 0.55, 21), ("lint 100 specs", 100, 0.8, 5)):
         specs = [shutil.copy(_SPEC, folder / f"{index}.abc.yaml") for index in range(number)]
         lint: Command = [ABCSPEC, "lint", *specs]
         validate: Command = [SCRIPTS / "check-jsonschema", "--schemafile", _SCHEMA, *specs]

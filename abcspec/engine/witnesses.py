@@ -12,7 +12,7 @@ _MOST_WITNESSES = 12
 _SHRINKING_CALLS, _COSTLY_SHRINKING_CALLS = 100, 8
 # For a task's first witness, and for the first of each other probe.
 _REPEATS, _REPEAT_SECONDS = (48, 4), 2
-_HURRIED_REPEATS, _HURRIED_SECONDS = (12, 0), 0.1
+_HURRIED_REPEATS, _HURRIED_SECONDS = (12, 0), 0.25
 
 
 def prove(plan: Plan, subject: Subject, calls: TaskCalls) -> None:

@@ -33,6 +33,7 @@ graders:
       accepts_extra_words: false
     run:
       python: webarena_adapter.py:grade
+      disposable: true  # It only compares strings. Some answers are shell commands.
 
   - name: must-include
     type: substring
@@ -52,6 +53,7 @@ graders:
       hard_to_guess: false
     run:
       python: webarena_adapter.py:grade
+      disposable: true  # It only compares strings. Some answers are shell commands.
 
   - name: fuzzy-match
     type: llm_judge

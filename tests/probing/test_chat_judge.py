@@ -11,6 +11,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
+from functools import partial
 
 import pytest
 from graders import WORDS
@@ -292,7 +293,11 @@ def test_ctrl_c_ends_a_wait(project):
     called = threading.Event()
     with serving(lambda request: called.set() or busy(Retry_After=120)) as server:
         command, env = [sys.executable, "-m", "abcspec", "probe"], os.environ | variables(server.url)
-        with subprocess.Popen(command, cwd=project.folder, env=env, stderr=subprocess.DEVNULL) as process:
+        # A shell has its background jobs ignore the signal, and the tests may be one.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(
+            command, cwd=project.folder, env=env, stderr=subprocess.DEVNULL, preexec_fn=heed
+        ) as process:
             assert called.wait(100)
             process.send_signal(signal.SIGINT)
             assert process.wait(100) == 130

@@ -63,7 +63,7 @@ def benchmark(project, log, tasks, pause=0.0):
         project.write(f"key-{record['id']}", record["answer"])
     project.write("grade.py", GRADER)
     project.write("rules.py", "def is_hasty(task):\n    return int(task['id']) % 3 == 0\n")
-    run = {"python": "grade.py:grade", "env": {"LOG": "${SAMPLE_LOG}", "PAUSE": str(pause)}}
+    run = {"python": "grade.py:grade", "env": {"LOG": "${SAMPLE_LOG}", "PAUSE": str(pause)}, "writable": str(log)}
     project.spec(tasks={"from": "tasks.jsonl"}, graders=[{"type": "substring", "run": run}])
     log.touch()
     return {"SAMPLE_LOG": str(log)}
@@ -82,7 +82,7 @@ def test_results_equal_the_local_runners_and_the_workers_use_their_own_copies(pr
     calls = [line.split() for line in log.read_text().splitlines()]
     assert {worker for _, worker, _ in calls} == {"one", "two"}
     assert all(folder.startswith(str(cluster.top / worker)) for _, worker, folder in calls)
-    assert project.json("probe", "--scheduler", cluster.address, env=env).json["graders"][0]["reused"] == 40
+    assert project.json("probe", "--reuse", "--scheduler", cluster.address, env=env).json["graders"][0]["reused"] == 40
     local = project.json("probe", env=env)
     assert remote.json["probes"] == local.json["probes"] and "negation" in remote.broken()
     assert remote.json["graders"] == local.json["graders"] and remote.err == ""
@@ -99,7 +99,8 @@ def test_a_command_grader_and_an_unsteady_one_run_there_too(project, cluster):
         {"name": "coin", "type": "substring", "run": {"python": "coin.py:grade"}},
     ]
     project.spec(tasks={"from": "tasks.jsonl"}, graders=graders)
-    result = project.json("probe", "--scheduler", cluster.address)
+    result = project.json("probe", "--scheduler", cluster.address, "--verbose")
+    assert 'grep, task 1, negation: "It is not Oslo." passes' in result.err
     assert result.probe("negation", "grep")["broken"] == ["1"]
     assert result.probe("negation", "coin")["broken"] == []
 
