@@ -42,4 +42,4 @@ def ratio(top: Floats, bottom: Floats | Ints) -> Floats:
 
 def mean_of_known(values: Floats, axis: int = -1) -> Floats:
     """`nanmean`, without its warning where nothing is known."""
-    return ratio(np.nansum(values, axis), np.isfinite(values).sum(axis))
+    return ratio(np.where(np.isnan(values), 0, values).sum(axis), np.isfinite(values).sum(axis))

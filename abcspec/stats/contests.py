@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abcspec.stats.arrays import Curves, Floats, Ints, mean_of_known, ratio, sums
+from abcspec.stats.arrays import Curves, Flags, Floats, Ints, mean_of_known, ratio, sums
 from abcspec.stats.draws import all_drawn_from
 from abcspec.stats.intervals import Estimate, jackknife
 
@@ -24,8 +24,13 @@ class Contest(NamedTuple):
 
 def with_rivals(curves: Curves, early: int, late: int, k: int) -> Curves:
     """Only the tasks on which such a contest can be held."""
+    return curves.only(has_rivals(curves, early, late, k))
+
+
+def has_rivals(curves: Curves, early: int, late: int, k: int) -> Flags:
+    """For each run, whether `with_rivals` keeps it."""
     long, short = (sums(curves.task, ~np.isnan(curves.values[:, at])) for at in (late, early))
-    return curves.only(((long > 0) & (short > k))[curves.task] & ~np.isnan(curves.values[:, early]))
+    return ((long > 0) & (short > k))[curves.task] & ~np.isnan(curves.values[:, early])
 
 
 def contest(curves: Curves, early: int, late: int, k: int) -> Contest:
@@ -49,7 +54,8 @@ def contest(curves: Curves, early: int, late: int, k: int) -> Contest:
     chance, decided = float(mean_of_known(by_task)), 1 - float(mean_of_known(ties))
     if curves.tasks > 1:
         held = entrants > 0
-        left_out = ratio(np.nansum(by_task) - np.nan_to_num(by_task), held.sum() - held)
+        known = np.where(held, by_task, 0)
+        left_out = ratio(known.sum() - known, held.sum() - held)
         return Contest(chance, decided, int(entrants.sum()), left_out)
     if not enters.any() or rivals[0] <= k:
         return Contest(chance, decided, int(entrants.sum()), np.where(has_short, np.nan, chance))

@@ -7,7 +7,7 @@ import numpy as np
 
 from abcspec.stats.arrays import Curves, Floats, mean_of_known
 from abcspec.stats.checkpoints import doubling_pairs
-from abcspec.stats.contests import Contest, contest, with_rivals
+from abcspec.stats.contests import Contest, contest, has_rivals, with_rivals
 from abcspec.stats.intervals import ALPHA, ROUNDING, Estimate, jackknife
 
 Side = Literal["above", "below"]
@@ -47,7 +47,7 @@ class Doubling(NamedTuple):
 
 
 def doubling(curves: Curves, checkpoints: Floats) -> Doubling:
-    pairs = [pair for pair in doubling_pairs(checkpoints) if with_rivals(curves, *pair, 2).tasks]
+    pairs = [pair for pair in doubling_pairs(checkpoints) if has_rivals(curves, *pair, 2).any()]
     if not pairs:
         return Doubling()
     curves = with_rivals(curves, *pairs[0], 2)
@@ -61,12 +61,13 @@ def doubling(curves: Curves, checkpoints: Floats) -> Doubling:
 
     either = (_departure(contests, budgets, "above"), _departure(contests, budgets, "below"))
     departures = sorted(filter(None, either), key=lambda gone: gone.start)
-    # What D would be if no run improved at all, which depends on how often scores tie.
-    stalled = [contest(curves, early, early, 2).chance for early, _ in pairs]
-    flat = [held.chance - d <= _FLAT * (0.5 - d) + ROUNDING for held, d in zip(contests, stalled, strict=True)]
-    flat_to_the_end = [budget for at, budget in enumerate(budgets) if all(flat[at:])]
-    below = [gone for gone in departures if gone.side == "below"]
-    plateau = next((budget for gone in below for budget in flat_to_the_end if gone.start <= budget < gone.stop), None)
+    plateau = None
+    if below := either[1]:
+        # What D would be if no run improved at all, which depends on how often scores tie.
+        stalled = [contest(curves, early, early, 2).chance for early, _ in pairs]
+        flat = [held.chance - d <= _FLAT * (0.5 - d) + ROUNDING for held, d in zip(contests, stalled, strict=True)]
+        flat_to_the_end = [budget for at, budget in enumerate(budgets) if all(flat[at:])]
+        plateau = next((budget for budget in flat_to_the_end if below.start <= budget < below.stop), None)
     verdict = _verdict(chance, decided)
     weak = verdict in ("above", "below") and _within_luck(contests)
     return found._replace(verdict=verdict, weak=weak, departures=tuple(departures), plateau=plateau)
@@ -98,9 +99,11 @@ def _departure(contests: list[Contest], budgets: list[float], side: Side) -> Dep
     gaps = [(held.chance - 0.5) * (1 if side == "above" else -1) for held in contests]
     stretches = [slice(start, stop) for stop in range(1, len(gaps) + 1) for start in range(stop)]
     best = stretches[np.argmax([sum(gaps[stretch]) / math.sqrt(len(gaps[stretch])) for stretch in stretches])]
+    if _within_luck(contests[best]):
+        return None
     # The stretch was picked for looking extreme, so the level is shared among all that could have been.
     chance = _mean(contests[best], ALPHA / len(stretches))
     decided = float(np.mean([held.decided for held in contests[best]]))
-    if _verdict(chance, decided) == side and not _within_luck(contests[best]):
+    if _verdict(chance, decided) == side:
         return Departure(side, budgets[best][0], 2 * budgets[best][-1])
     return None

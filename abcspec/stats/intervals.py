@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
 from scipy.special import stdtrit
 
 from abcspec.stats.arrays import Floats
@@ -29,7 +28,7 @@ class Estimate(NamedTuple):
         return not math.isnan(self.low)
 
     def as_share(self) -> "Estimate":
-        return Estimate(*map(float, np.clip(self, 0, 1)))
+        return Estimate(*(0.0 if part < 0 else 1.0 if part > 1 else float(part) for part in self))
 
     def plus(self, amount: float) -> "Estimate":
         return Estimate(*(part + amount for part in self))
