@@ -4,12 +4,11 @@ The view starts wholly read-only, and overlays then make as much of it writable 
 wrong with an overlay refuses a write, and never lets one through.
 """
 
+import _thread
 import contextlib
 import os
-import re
 import stat
 import struct
-import threading
 import time
 
 from abcspec.runners.supervisor.channels import channels
@@ -44,7 +43,7 @@ def confine(limits: WriteLimits) -> None:
     libc("pivot_root", ".", ".")
     libc("umount2", ".", _DETACH)
     os.chdir("/")
-    threading.Thread(target=_refresh, args=(view.overlays,), daemon=True).start()
+    _thread.start_new_thread(_refresh, (view.overlays,))
 
 
 def _refresh(overlays: list[int]) -> None:
@@ -190,4 +189,8 @@ def _ancestry(path: str) -> list[str]:
 
 
 def _unescaped(field: bytes) -> str:
-    return os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda match: bytes([int(match[1], 8)]), field))
+    if b"\\" in field:
+        import re
+
+        field = re.sub(rb"\\([0-7]{3})", lambda match: bytes([int(match[1], 8)]), field)
+    return os.fsdecode(field)

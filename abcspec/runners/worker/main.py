@@ -15,10 +15,12 @@ import math
 import numbers
 import os
 import sys
-import threading
 import warnings
 from collections.abc import Mapping
-from typing import Any, Callable
+
+TYPE_CHECKING = False  # Every worker would pay for importing `typing`.
+if TYPE_CHECKING:
+    from typing import Any, Callable
 
 _LONGEST_DETAIL = 4000
 _PASS, _FAIL = {"value": True}, {"value": False}
@@ -137,7 +139,8 @@ class Server:
     def start(self, twin: Channel | None) -> None:
         """A twin is a copy made before any call, which answers on its own channel. It saves a second import."""
         # A forked copy lacks the threads that the import started, and macOS frameworks do not survive a fork.
-        can_fork = threading.active_count() == 1 and sys.platform != "darwin"
+        threads = getattr(sys.modules.get("threading"), "active_count", lambda: 1)()
+        can_fork = threads == 1 and sys.platform != "darwin"
         gc.freeze()  # Otherwise a collection in a copy touches, and so copies, every page.
         if twin and can_fork and not twin.fork():
             self._channel.close()

@@ -5,7 +5,10 @@ from __future__ import annotations
 import errno
 import functools
 import os
-from typing import Any, Callable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
 
 
 def allow_across_mounts() -> None:

@@ -6,7 +6,10 @@ import contextlib
 import functools
 import os
 import sys
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _EVENTS = frozenset(("open", "os.mkdir", "os.remove", "os.rmdir"))
 # SQLite's numbers for the actions that only read: pragma, read, select, transaction, attach, function and the like.
