@@ -25,6 +25,7 @@ def preload():
 
     import abcspec
     from abcspec._util.patterns import lazy_pattern
+    from abcspec.render.audit.html import _templates
 
     package = Path(abcspec.__file__).parent
     for path in sorted(package.rglob("*.py")):
@@ -37,6 +38,8 @@ def preload():
         for name, value in list(vars(module).items()):
             if name in CONSTANTS and hasattr(value, "cache_info"):
                 value()
+    for name in _templates().list_templates(["html"]):
+        _templates().get_template(name)
     lazy = type(lazy_pattern(""))
     for pattern in [found for found in gc.get_objects() if type(found) is lazy]:
         pattern.search("")

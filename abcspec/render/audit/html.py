@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -24,6 +25,12 @@ _MOST_REASONS = 3
 
 
 def audit_html(audits: Sequence[PublicAudit]) -> str:
+    return _templates().get_template("page.html").render(audits=audits)
+
+
+@cache
+def _templates() -> Environment:
+    """It keeps each template that it has compiled."""
     environment = Environment(
         loader=PackageLoader("abcspec.render.audit"),
         autoescape=True,
@@ -46,12 +53,15 @@ def audit_html(audits: Sequence[PublicAudit]) -> str:
         "task_map": task_map,
         "points": _points,
         "commonest_reasons": _commonest_reasons,
+        "results_section": _results_section,
     }
-    if any(audit.results for audit in audits):
-        from abcspec.render.audit.results_html import results_section  # Matplotlib is slow to import.
+    return environment
 
-        environment.globals["results_section"] = results_section
-    return environment.get_template("page.html").render(audits=audits)
+
+def _results_section(results: Any, prefix: str) -> object:
+    from abcspec.render.audit.results_html import results_section  # Matplotlib is slow to import.
+
+    return results_section(results, prefix)
 
 
 def _printable(value: Any) -> Any:
