@@ -14,7 +14,7 @@ import uuid
 
 import psutil
 import pytest
-from conftest import COMMAND, Result
+from conftest import COMMAND, LAUNCHER, Result
 from graders import EXACT, benchmark
 
 from abcspec.runners.processes import Output, Processes
@@ -44,7 +44,10 @@ def probe(project, system, *options, writes=("copied", "refused")):
     if writes_on(system) not in writes:
         pytest.skip(f"needs a Linux on which writes are {' or '.join(writes)} {system}")
     words = [*SYSTEMS[system], *COMMAND, "probe", "--format", "json", *map(str, options)]
-    done = subprocess.run(words, cwd=project.folder, capture_output=True, text=True)
+    if SYSTEMS[system]:
+        done = subprocess.run(words, cwd=project.folder, capture_output=True, text=True)
+    else:
+        done = LAUNCHER.run(words[len(COMMAND) :], project.folder)
     return Result(done.returncode, done.stdout, done.stderr)
 
 

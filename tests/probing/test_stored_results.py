@@ -240,7 +240,7 @@ def test_a_run_killed_at_20_seeded_moments_ends_like_an_undisturbed_one(project,
     dice = random.Random(0)
     for moment in sorted(dice.sample(range(1, 110), 20)):
         log.write_text("")
-        with started(project, "--writable", log, env=os.environ | {"TMPDIR": str(tmp_path)}) as run:
+        with project.start(*REUSING, "--format", "json", "--writable", log, env={"TMPDIR": str(tmp_path)}) as run:
             while run.poll() is None and log.read_text().split().count(str(moment)) == 0:
                 time.sleep(0.002)
             time.sleep(dice.random() / 50)
