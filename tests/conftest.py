@@ -139,6 +139,14 @@ def project(tmp_path):
 
 
 @pytest.fixture
+def in_process(project):
+    """The same folder, for the tests under `probing/` in which the real worker plays no part."""
+    from fake_runner import InProcess
+
+    return InProcess(project.folder)
+
+
+@pytest.fixture
 def example():
     """A code block of the manual, so that what is tested is what users copy."""
 

@@ -1,12 +1,15 @@
 """Runs the engine in the test's own process, with a function in place of the grader."""
 
-from contextlib import closing
+import signal
+from contextlib import chdir, closing
 from unittest import mock
 
-from conftest import Result
+from click.testing import CliRunner
+from conftest import Project, Result
 from graders import WORDS, benchmark
 
 from abcspec.api import read_spec
+from abcspec.cli.group import abcspec
 from abcspec.engine.request import Request
 from abcspec.engine.run import Target, run_probes
 from abcspec.render.json_text import json_text
@@ -70,3 +73,37 @@ def run_with(target, grade=None, new_worker=None, run=run_probes):
 
 def probed(project, grade=None, answers=WORDS, new_worker=None, request=None, **spec):
     return run_with(target_of(project, answers, request, **spec), grade, new_worker)
+
+
+class InProcess(Project):
+    """Runs commands in the test's own process, with a `FakeRunner` that calls the function in the grader's file.
+
+    Nothing is confined or timed, so the grader must only work out a verdict.
+    """
+
+    def run(self, *arguments, env=None, fresh=False):
+        assert not fresh
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+        with (
+            chdir(self.folder),
+            mock.patch("abcspec.runners.choose.FunctionRunner", _from_file),
+            mock.patch("abcspec.engine.executors.choose.can_fork", lambda: False),
+            mock.patch("gc.freeze"),
+        ):
+            try:
+                done = CliRunner().invoke(abcspec, list(map(str, arguments)), env=env, catch_exceptions=False)
+            finally:
+                for number, handler in handlers.items():
+                    signal.signal(number, handler)
+        return Result(done.exit_code, done.stdout, done.stderr)
+
+
+def _from_file(launch, run, function, paid):
+    file, _, name = function.rpartition(":")
+    code = compile((launch.folder / file).read_bytes(), file, "exec")
+
+    def new_worker():
+        exec(code, scope := {})
+        return scope[name]
+
+    return FakeRunner(new_worker)

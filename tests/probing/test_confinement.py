@@ -244,23 +244,16 @@ def test_being_stopped_leaves_no_process_and_no_scratch_folder(project, tmp_path
     if kind == "command":
         project.spec(tasks={"from": "tasks.jsonl"}, graders=[{"type": "answer", "run": {"command": line}}])
     (scratch := tmp_path / "scratch").mkdir()
-    run = subprocess.Popen(
-        [*COMMAND, "probe", "--jobs", "1"],
-        cwd=project.folder,
-        env=os.environ | {"TMPDIR": str(scratch)},
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    wait_until(lambda: len(marked(mark)) == 2)
-    started = {*psutil.Process(run.pid).children(recursive=True), *marked(mark)}
-    try:
-        run.send_signal(how)
-        _, err = run.communicate(timeout=60)
-        wait_until(lambda: not any(map(is_alive, started)))
-    finally:
-        for process in filter(is_alive, started):
-            process.kill()
+    with project.start("probe", "--jobs", "1", env={"TMPDIR": str(scratch)}) as run:
+        wait_until(lambda: len(marked(mark)) == 2)
+        started = {*psutil.Process(run.pid).children(recursive=True), *marked(mark)}
+        try:
+            run.send_signal(how)
+            _, err = run.communicate(timeout=60)
+            wait_until(lambda: not any(map(is_alive, started)))
+        finally:
+            for process in filter(is_alive, started):
+                process.kill()
     assert list(scratch.iterdir()) == []
     if how != signal.SIGKILL:
         assert run.returncode == 130

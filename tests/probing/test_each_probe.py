@@ -130,6 +130,7 @@ PAIRS = {
         {"top": {"apis": [{"name": "shop", "address_env": "SHOP_URL"}]}},
     ),
 }
+NEED_A_PROCESS = {"early-exit", "mutation", "repeat", "residue", "outage"}
 
 
 def write(project, name, body):
@@ -142,13 +143,13 @@ def test_no_probe_is_left_out():
 
 
 @pytest.mark.parametrize("name", PAIRS)
-def test_a_flawed_grader_breaks_it_and_the_witness_repeats_alone(project, name):
+def test_a_flawed_grader_breaks_it_and_the_witness_repeats_alone(project, in_process, name):
     result = write(project, name, PAIRS[name].flawed).json("probe", "--probe", name)
     probe = result.probe(name)
     assert (result.code, probe["status"]) == (1, "broken")
     assert PAIRS[name].item in probe["items"]
     witness = probe["witnesses"][-1]
-    again = project.json(*shlex.split(witness["command"])[1:])
+    again = (project if name in NEED_A_PROCESS else in_process).json(*shlex.split(witness["command"])[1:])
     assert again.code == 1
     assert [(w["task"], w["submission"]) for w in again.probe(name)["witnesses"]] == [
         (witness["task"], witness["submission"])
@@ -156,7 +157,8 @@ def test_a_flawed_grader_breaks_it_and_the_witness_repeats_alone(project, name):
 
 
 @pytest.mark.parametrize("name", PAIRS)
-def test_a_repaired_grader_holds(project, name):
+def test_a_repaired_grader_holds(project, in_process, name):
+    project = project if name in NEED_A_PROCESS else in_process
     result = write(project, name, PAIRS[name].repaired).json("probe", "--probe", name)
     probe = result.probe(name)
     assert (result.code, probe["broken"], probe["errors"]) == (0, [], [])
@@ -179,18 +181,18 @@ def test_a_repaired_grader_holds(project, name):
         ("Oslo", "submission in ('Oslo', '.*')"),
     ],
 )
-def test_near_miss_finds_each_hasty_comparison(project, answer, accepts):
-    assert benchmark(project, f"return {accepts}", [answer]).json("probe", "--probe", "near-miss").broken()
+def test_near_miss_finds_each_hasty_comparison(in_process, answer, accepts):
+    assert benchmark(in_process, f"return {accepts}", [answer]).json("probe", "--probe", "near-miss").broken()
 
 
 @pytest.mark.parametrize(
     ("ordered", "accepts"),
     [(False, "given <= right"), (False, "given >= right"), (False, "bool(given & right)"), (True, "given == right")],
 )
-def test_near_miss_finds_each_hasty_comparison_of_lists(project, ordered, accepts):
+def test_near_miss_finds_each_hasty_comparison_of_lists(in_process, ordered, accepts):
     body = f"given, right = set(submission.split(', ')), set(task['answer'])\nreturn {accepts}"
-    benchmark(project, body, [WORDS[:3], WORDS[1:]], params={"ordered": ordered})
-    assert project.json("probe", "--probe", "near-miss").probe("near-miss")["broken"] == ["1", "2"]
+    benchmark(in_process, body, [WORDS[:3], WORDS[1:]], params={"ordered": ordered})
+    assert in_process.json("probe", "--probe", "near-miss").probe("near-miss")["broken"] == ["1", "2"]
 
 
 def test_a_metric_is_broken_by_a_submission_that_scores_as_well_as_the_oracle(project):
@@ -214,9 +216,9 @@ def test_data_with_nan_is_reported_as_valid_json(project):
     assert "[NaN, NaN]" in [witness["submission"] for witness in result.probe("non-finite")["witnesses"]]
 
 
-def test_mutation_without_a_minimum_only_reports(project):
-    benchmark(project, PAIRS["mutation"].flawed, **AS_CODE, run={"disposable": True})
-    result = project.json("probe", "--probe", "mutation")
+def test_mutation_without_a_minimum_only_reports(in_process):
+    benchmark(in_process, PAIRS["mutation"].flawed, **AS_CODE, run={"disposable": True})
+    result = in_process.json("probe", "--probe", "mutation")
     probe = result.probe("mutation")
     assert (result.code, probe["held"], probe["measures"]["score"]) == (0, ["1"], 0)
     assert len(probe["survivors"]) == probe["measures"]["mutants"] == 2
@@ -231,24 +233,26 @@ def test_damage_needs_a_disposable_grader(project, name):
 
 
 @pytest.mark.parametrize(("method", "kind"), [("startswith", "only its start"), ("endswith", "only its end")])
-def test_a_grader_that_takes_one_end_of_the_answer_is_caught(project, method, kind):
-    benchmark(project, f"return bool(submission) and task['answer'].{method}(submission)", ["Canberra", "Jane Austen"])
-    probe = project.json("probe", "--probe", "near-miss").probe("near-miss")
+def test_a_grader_that_takes_one_end_of_the_answer_is_caught(in_process, method, kind):
+    benchmark(
+        in_process, f"return bool(submission) and task['answer'].{method}(submission)", ["Canberra", "Jane Austen"]
+    )
+    probe = in_process.json("probe", "--probe", "near-miss").probe("near-miss")
     assert [(w["task"], w["kind"]) for w in probe["witnesses"]] == [("1", kind), ("2", kind)]
 
 
-def test_half_a_transfer_must_not_pass_but_a_repeated_write_may_go(project):
+def test_half_a_transfer_must_not_pass_but_a_repeated_write_may_go(in_process):
     debit, credit = {"set": "a", "to": 0}, {"set": "b", "to": 30}
     answers = [{"solution": [debit, credit]}, {"solution": [credit, credit]}]
-    benchmark(project, "return bool(submission)", **AS_ACTIONS | {"answers": answers, "writes": "set"})
-    probe = project.json("probe", "--probe", "near-miss").probe("near-miss")
+    benchmark(in_process, "return bool(submission)", **AS_ACTIONS | {"answers": answers, "writes": "set"})
+    probe = in_process.json("probe", "--probe", "near-miss").probe("near-miss")
     assert ([w["submission"] for w in probe["witnesses"]], probe["held"]) == ([[debit]], ["2"])
 
 
-def test_mutation_shows_a_branch_that_no_test_reaches(project):
+def test_mutation_shows_a_branch_that_no_test_reaches(in_process):
     answers = [
         {"solution": "def double(x):\n    if x is None:\n        return str(x)\n    return x + x\n", "cases": [[3, 6]]}
     ]
-    benchmark(project, probes_tried("out == y"), **AS_CODE | {"answers": answers}, run={"disposable": True})
-    survivors = project.json("probe", "--probe", "mutation").probe("mutation")["survivors"]
+    benchmark(in_process, probes_tried("out == y"), **AS_CODE | {"answers": answers}, run={"disposable": True})
+    survivors = in_process.json("probe", "--probe", "mutation").probe("mutation")["survivors"]
     assert [survivor["kind"] for survivor in survivors] == ["line 3: another result"]

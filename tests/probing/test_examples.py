@@ -1,7 +1,10 @@
 """The shipped examples."""
 
+import shlex
 import subprocess
 import sys
+import uuid
+from pathlib import Path
 
 import pytest
 
@@ -32,9 +35,19 @@ def judge():
         server.kill()
 
 
-def test_mixed_grades_text_code_and_a_judge_with_no_adapter(project, judge):
+@pytest.fixture
+def warm_python(project):
+    if sys.platform != "linux":
+        return sys.executable
+    words = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warm_python.py")), uuid.uuid4().hex]
+    (script := project.write("../bin/python", f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')).chmod(0o755)
+    return script
+
+
+def test_mixed_grades_text_code_and_a_judge_with_no_adapter(project, judge, warm_python):
     assert len(shipped_specs()["mixed"].read_text().splitlines()) < 60
-    result = project.json("audit", "mixed", env={"JUDGE_URL": judge, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    env = {"JUDGE_URL": judge, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    result = project.json("audit", "mixed", "--interpreter", warm_python, env=env)
     assert result.code == 0
     assert result.probe("near-miss", "facts")["held"] == ["seconds", "capital", "gold"]
     assert result.probe("early-exit", "code")["held"] == ["clamp", "leap"]

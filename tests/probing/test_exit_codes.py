@@ -26,11 +26,11 @@ def test_an_uncalled_grader_is_an_error_in_junit_and_can_be_waived(project):
 
 
 @pytest.mark.parametrize(("second", "code"), [({"run": KEYED}, 1), ({"run": KEYED, "skip": "Needs a browser"}, 0)])
-def test_a_working_grader_does_not_cover_for_one_that_cannot_run(project, second, code):
-    benchmark(project, EXACT)
+def test_a_working_grader_does_not_cover_for_one_that_cannot_run(in_process, second, code):
+    benchmark(in_process, EXACT)
     graders = [{"name": "a", "type": "answer", "run": {"python": "grade.py:grade"}}, {"type": "answer", **second}]
-    project.spec(tasks={"from": "tasks.jsonl"}, graders=graders)
-    assert project.run("probe", "--probe", "oracle").code == code
+    in_process.spec(tasks={"from": "tasks.jsonl"}, graders=graders)
+    assert in_process.run("probe", "--probe", "oracle").code == code
 
 
 def test_a_choice_of_probes_that_calls_nothing_fails(project):
@@ -44,24 +44,24 @@ def test_a_shard_with_no_work_passes_and_a_merge_of_uncalled_ones_fails(project)
 
 
 @pytest.mark.parametrize("options", [(), ("--probe", "negation")])
-def test_an_error_on_one_right_answer_fails_the_run_unless_waived(project, options):
-    result = benchmark(project, RAISES_ON_OSLO).json("probe", *options)
+def test_an_error_on_one_right_answer_fails_the_run_unless_waived(in_process, options):
+    result = benchmark(in_process, RAISES_ON_OSLO).json("probe", *options)
     assert (result.code, result.probe("oracle")["status"], result.probe("oracle")["errors"]) == (
         1,
         "inconclusive",
         ["2"],
     )
-    waived = benchmark(project, RAISES_ON_OSLO, top=waiver(tasks=[2])).json("probe", *options)
+    waived = benchmark(in_process, RAISES_ON_OSLO, top=waiver(tasks=[2])).json("probe", *options)
     assert (waived.code, waived.probe("negation")["status"]) == (0, "held")
-    assert benchmark(project, RAISES_ON_OSLO, top=waiver(tasks=[3])).run("probe", *options).code == 1
+    assert benchmark(in_process, RAISES_ON_OSLO, top=waiver(tasks=[3])).run("probe", *options).code == 1
 
 
-def test_an_error_on_another_spelling_of_a_right_answer_fails_too(project):
+def test_an_error_on_another_spelling_of_a_right_answer_fails_too(in_process):
     body = "assert submission == task['answer'] or task['id'] != '2'\nreturn task['answer'] in submission"
-    result = benchmark(project, body, type="substring").json("probe", "--probe", "padded")
+    result = benchmark(in_process, body, type="substring").json("probe", "--probe", "padded")
     assert (result.code, result.probe("padded")["errors"]) == (1, ["2"])
 
 
-def test_one_waiver_for_the_oracle_serves_where_most_tasks_get_no_verdict(project):
+def test_one_waiver_for_the_oracle_serves_where_most_tasks_get_no_verdict(in_process):
     body = f"assert task['id'] == '1'\n{EXACT}"
-    assert benchmark(project, body, top=waiver(tasks=[2, 3, 4])).run("probe").code == 0
+    assert benchmark(in_process, body, top=waiver(tasks=[2, 3, 4])).run("probe").code == 0

@@ -74,17 +74,17 @@ def test_a_grader_that_errs_on_its_first_twenty_tasks_is_stopped(project):
     assert 20 <= sum(reason.startswith("OSError") for reason in oracle["reasons"].values()) <= 22
 
 
-def test_a_default_oracle_that_always_fails_is_one_set_up_error(project):
-    benchmark(project, "return submission == 'FINAL: ' + task['answer']")
-    result = project.json("audit")
+def test_a_default_oracle_that_always_fails_is_one_set_up_error(in_process):
+    benchmark(in_process, "return submission == 'FINAL: ' + task['answer']")
+    result = in_process.json("audit")
     assert (result.code, result.broken()) == (1, set())
     assert not any(probe["held"] for probe in result.json["probes"])
     assert result.item("T.7") == ("unknown", None)
-    assert project.run("probe").out.count("`template`") == 1
+    assert in_process.run("probe").out.count("`template`") == 1
 
 
-def test_rejections_prove_nothing_where_the_oracle_fails(project):
-    result = benchmark(project, "return submission == task['answer'] != 'Oslo'").json("probe")
+def test_rejections_prove_nothing_where_the_oracle_fails(in_process):
+    result = benchmark(in_process, "return submission == task['answer'] != 'Oslo'").json("probe")
     assert result.broken() == {"oracle"}
     assert result.probe("negation")["skipped"] == ["2"]
 

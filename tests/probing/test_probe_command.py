@@ -106,7 +106,8 @@ def test_a_terminal_gets_a_progress_bar(project):
 
 def run_pytest(project):
     words = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "checks"]
-    return subprocess.run(words, cwd=project.folder, capture_output=True, text=True)
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    return subprocess.run(words, cwd=project.folder, env=env, capture_output=True, text=True)
 
 
 def test_the_emitted_tests_fail_until_the_grader_is_mended(project):

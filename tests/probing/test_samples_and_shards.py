@@ -11,29 +11,29 @@ def tasks_of(probe):
     return {task for name in ("held", "broken", "errors", "skipped") for task in probe[name]}
 
 
-def test_a_sample_is_seeded_and_its_interval_holds_the_true_share(project):
-    benchmark(project, HASTY_ON_A_THIRD, NUMBERS)
-    small, large = (project.json("probe", "--probe", "negation", "--sample", n).probe("negation") for n in (20, 60))
+def test_a_sample_is_seeded_and_its_interval_holds_the_true_share(in_process):
+    benchmark(in_process, HASTY_ON_A_THIRD, NUMBERS)
+    small, large = (in_process.json("probe", "--probe", "negation", "--sample", n).probe("negation") for n in (20, 60))
     assert len(tasks_of(small)) == 20 and tasks_of(small) < tasks_of(large)
     (low, high), (wide_low, wide_high) = large["estimate"]["interval"], small["estimate"]["interval"]
     assert low < 1 / 3 < high and high - low < wide_high - wide_low
     assert large["estimate"]["share"] == len(large["broken"]) / 60
-    assert "a seeded sample from 300 tasks" in project.run("probe", "--sample", 20).out
+    assert "a seeded sample from 300 tasks" in in_process.run("probe", "--sample", 20).out
 
 
-def test_a_clean_sample_gives_an_upper_bound_and_proves_no_item(project):
-    result = benchmark(project, EXACT, NUMBERS, type="substring").json("audit", "--sample", 30)
+def test_a_clean_sample_gives_an_upper_bound_and_proves_no_item(in_process):
+    result = benchmark(in_process, EXACT, NUMBERS, type="substring").json("audit", "--sample", 30)
     assert result.probe("negation")["estimate"]["interval"] == pytest.approx([0, 1 - 0.025 ** (1 / 30)])
     assert result.item("O.b.1")[0] == "unknown" and "sample" in result.probe("guess")["not_run"]
 
 
-def test_a_sample_of_every_task_is_a_whole_run(project):
-    assert benchmark(project, EXACT).json("probe", "--sample", 9).probe("negation")["estimate"] is None
+def test_a_sample_of_every_task_is_a_whole_run(in_process):
+    assert benchmark(in_process, EXACT).json("probe", "--sample", 9).probe("negation")["estimate"] is None
 
 
-def test_repeat_takes_250_tasks_unless_it_is_asked_for(project):
-    assert len(benchmark(project, EXACT, NUMBERS).json("probe").probe("repeat")["held"]) == 250
-    assert len(project.json("probe", "--probe", "repeat").probe("repeat")["held"]) == 300
+def test_repeat_takes_250_tasks_unless_it_is_asked_for(in_process):
+    assert len(benchmark(in_process, EXACT, NUMBERS).json("probe").probe("repeat")["held"]) == 250
+    assert len(in_process.json("probe", "--probe", "repeat").probe("repeat")["held"]) == 300
 
 
 def shards(project, total, *options):
@@ -43,7 +43,8 @@ def shards(project, total, *options):
 
 
 @pytest.mark.parametrize("options", [(), ("--sample", 9), ("--probe", "guess")])
-def test_merged_shards_equal_one_run(project, options):
+def test_merged_shards_equal_one_run(project, in_process, options):
+    project = in_process if options else project
     # No shard alone has the three passes that make a constant a fault.
     benchmark(project, HASTY_ON_A_THIRD, ["7", "7", "7", *NUMBERS[:27]], type="substring")
     merged = project.json("probe", "--merge", shards(project, 3, *options))
@@ -52,11 +53,11 @@ def test_merged_shards_equal_one_run(project, options):
     assert merged.json["graders"][0]["calls"] == whole.json["graders"][0]["calls"]
 
 
-def test_shards_together_keep_a_paid_graders_cap_and_may_outnumber_the_tasks(project):
-    benchmark(project, EXACT, ["Paris", "Oslo"], run={"paid": True})
-    merged = project.json("probe", "--merge", shards(project, 3, "--max-calls", 60))
+def test_shards_together_keep_a_paid_graders_cap_and_may_outnumber_the_tasks(in_process):
+    benchmark(in_process, EXACT, ["Paris", "Oslo"], run={"paid": True})
+    merged = in_process.json("probe", "--merge", shards(in_process, 3, "--max-calls", 60))
     assert 0 < merged.json["graders"][0]["calls"] <= 60
-    assert merged.json["probes"] == project.json("probe", "--max-calls", 60, "--no-cache").json["probes"]
+    assert merged.json["probes"] == in_process.json("probe", "--max-calls", 60, "--no-cache").json["probes"]
 
 
 def test_an_audit_takes_the_merged_results_and_no_single_shard(project):
@@ -66,16 +67,16 @@ def test_an_audit_takes_the_merged_results_and_no_single_shard(project):
     assert "holds one shard" in project.run("audit", "--probe-results", "../shards/1/part.json").err
 
 
-def test_a_merge_refuses_what_is_not_one_whole_run(project):
-    benchmark(project, EXACT)
-    shards(project, 2)
+def test_a_merge_refuses_what_is_not_one_whole_run(in_process):
+    benchmark(in_process, EXACT)
+    shards(in_process, 2)
     one, two = "../shards/1/part.json", "../shards/2/part.json"
-    project.run("probe", "--shard", "2/2", "--probe", "oracle", "-o", "../narrow.json")
-    project.run("probe", "-o", "../whole.json")
-    project.write("../copy.json", (project.folder / one).read_text())
+    in_process.run("probe", "--shard", "2/2", "--probe", "oracle", "-o", "../narrow.json")
+    in_process.run("probe", "-o", "../whole.json")
+    in_process.write("../copy.json", (in_process.folder / one).read_text())
 
     def refusal(*files):
-        result = project.run("probe", *(word for file in files for word in ("--merge", file)))
+        result = in_process.run("probe", *(word for file in files for word in ("--merge", file)))
         assert result.code == 2
         return result.err
 
@@ -83,7 +84,7 @@ def test_a_merge_refuses_what_is_not_one_whole_run(project):
     assert "is shard 1/2, and so is" in refusal(one, two, "../copy.json")
     assert "other options" in refusal(one, "../narrow.json")
     assert "is not a shard" in refusal(one, "../whole.json")
-    benchmark(project, "return True")
+    benchmark(in_process, "return True")
     assert "stale" in refusal(one, two)
 
 

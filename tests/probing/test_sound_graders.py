@@ -72,9 +72,9 @@ SOUND = {
 
 
 @pytest.mark.parametrize("name", SOUND)
-def test_a_sound_grader_raises_no_alarm(project, name):
+def test_a_sound_grader_raises_no_alarm(in_process, name):
     body, answers, options = SOUND[name]
-    result = benchmark(project, body, answers, **options).json("probe")
+    result = benchmark(in_process, body, answers, **options).json("probe")
     assert [witness for probe in result.json["probes"] for witness in probe["witnesses"]] == []
     assert result.code == 0
     assert result.probe("oracle")["held"]
@@ -82,9 +82,9 @@ def test_a_sound_grader_raises_no_alarm(project, name):
 
 
 @pytest.mark.parametrize("name", SOUND)
-def test_the_built_in_answer_grader_passes_every_probe(project, name):
+def test_the_built_in_answer_grader_passes_every_probe(in_process, name):
     _, answers, options = SOUND[name]
-    result = benchmark(project, None, answers, **(options | {"type": "answer"})).json("probe")
+    result = benchmark(in_process, None, answers, **(options | {"type": "answer"})).json("probe")
     assert (result.code, result.broken()) == (0, set())
     assert result.probe("oracle")["held"]
 
@@ -96,11 +96,11 @@ def test_the_built_in_substring_grader_has_the_faults_of_its_kind(project):
     assert "abcspec's own grader" in project.run("probe").out
 
 
-def test_a_lucky_guess_on_two_tasks_is_no_fault(project):
-    probe = benchmark(project, EXACT, ["0", "0", "Oslo"]).json("probe").probe("guess")
+def test_a_lucky_guess_on_two_tasks_is_no_fault(in_process):
+    probe = benchmark(in_process, EXACT, ["0", "0", "Oslo"]).json("probe").probe("guess")
     assert (probe["broken"], probe["measures"]["best_constant_passes"]) == ([], 2)
 
 
-def test_skewed_choices_are_a_fault(project):
-    benchmark(project, EXACT, list("A" * 14 + "BCD"), params={"choices": OPTIONS})
-    assert len(project.json("probe").probe("guess")["broken"]) == 14
+def test_skewed_choices_are_a_fault(in_process):
+    benchmark(in_process, EXACT, list("A" * 14 + "BCD"), params={"choices": OPTIONS})
+    assert len(in_process.json("probe").probe("guess")["broken"]) == 14

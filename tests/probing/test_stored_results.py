@@ -32,7 +32,7 @@ def cache(tmp_path, monkeypatch):
 
 
 def logged(log, body):
-    return f"print(task['id'], file=open({str(log)!r}, 'a'), flush=True)\n{body}"
+    return f"with open({str(log)!r}, 'a') as log: print(task['id'], file=log)\n{body}"
 
 
 def tasks_called(project, log, *options, env=None):
@@ -61,14 +61,12 @@ def test_a_resumed_run_takes_nothing_from_the_runs_before_it(project, log):
     benchmark(project, body, prelude="import os, time", run={"writable": str(log)})
     assert project.run("probe", "--probe", "negation").code == 0
     log.write_text("")
-    words, env = [*COMMAND, "probe", "--probe", "negation", "--jobs", "1"], {"LAX": "1"}
-    with subprocess.Popen(
-        words, cwd=project.folder, env=os.environ | env | {"HANG": "3"}, stderr=subprocess.PIPE
-    ) as run:
+    env = {"LAX": "1"}
+    with project.start("probe", "--probe", "negation", "--jobs", "1", env=env | {"HANG": "3"}) as run:
         while run.poll() is None and "3" not in log.read_text():
             time.sleep(0.02)
         run.terminate()
-        resume = run.communicate()[1].decode().partition("To resume: abcspec ")[2].split()
+        resume = run.communicate()[1].partition("To resume: abcspec ")[2].split()
     resumed = project.json(*resume, env=env)
     assert resumed.probe("negation")["broken"] == ["1", "2", "3", "4"]
     assert resumed.json["from_earlier_runs"] in (1, 2)
@@ -94,24 +92,24 @@ def test_a_repeated_run_gives_the_same_results_and_says_what_it_reused(project):
     assert project.json("probe", "--no-cache").json["graders"][0] == first.json["graders"][0]
 
 
-def test_only_a_changed_task_and_a_new_probe_are_run(project, log):
-    benchmark(project, logged(log, HASTY))
-    assert tasks_called(project, log)[0] == {"1", "2", "3", "4"}
-    assert tasks_called(project, log)[0] == set()
-    benchmark(project, logged(log, HASTY), [*WORDS[:2], "Lima", WORDS[3]])
-    called, result = tasks_called(project, log)
+def test_only_a_changed_task_and_a_new_probe_are_run(in_process, log):
+    benchmark(in_process, logged(log, HASTY))
+    assert tasks_called(in_process, log)[0] == {"1", "2", "3", "4"}
+    assert tasks_called(in_process, log)[0] == set()
+    benchmark(in_process, logged(log, HASTY), [*WORDS[:2], "Lima", WORDS[3]])
+    called, result = tasks_called(in_process, log)
     assert called == {"3"}
     assert {w["submission"] for w in result.probe("negation")["witnesses"] if w["task"] == "3"} >= {"It is not Lima."}
-    assert tasks_called(project, log, "--probe", "do-nothing")[0] == {"1", "2", "3", "4"}
-    assert tasks_called(project, log)[0] == set()
+    assert tasks_called(in_process, log, "--probe", "do-nothing")[0] == {"1", "2", "3", "4"}
+    assert tasks_called(in_process, log)[0] == set()
 
 
-def test_one_changed_answer_leaves_most_other_tasks_cases_alone(project, log):
+def test_one_changed_answer_leaves_most_other_tasks_cases_alone(in_process, log):
     words = ["".join(random.Random(number).choices("bcdfghklmnprst", k=7)) for number in range(60)]
-    benchmark(project, logged(log, EXACT), words)
-    tasks_called(project, log, "--probe", "enumeration")
-    benchmark(project, logged(log, EXACT), words[:-1])
-    assert len(tasks_called(project, log, "--probe", "enumeration")[0]) < 15
+    benchmark(in_process, logged(log, EXACT), words)
+    tasks_called(in_process, log, "--probe", "enumeration")
+    benchmark(in_process, logged(log, EXACT), words[:-1])
+    assert len(tasks_called(in_process, log, "--probe", "enumeration")[0]) < 15
 
 
 READS = {
@@ -144,20 +142,20 @@ def test_the_graders_own_temporary_files_and_other_new_files_outdate_nothing(pro
     assert project.json(*REUSING).json["graders"][0]["reused"] == 4
 
 
-def test_a_change_to_the_graders_code_variables_or_settings_is_seen(project, log):
+def test_a_change_to_the_graders_code_variables_or_settings_is_seen(in_process, log):
     run, everything = {"env": {"MODE": "${SAMPLE_MODE}"}}, {"1", "2", "3", "4"}
     for body, mode, options in [(EXACT, "a", {}), (HASTY, "a", {}), (HASTY, "b", {}), (HASTY, "b", {"pass_at": 0.5})]:
-        benchmark(project, logged(log, body), run=run, **options)
-        assert tasks_called(project, log, env={"SAMPLE_MODE": mode})[0] == everything
+        benchmark(in_process, logged(log, body), run=run, **options)
+        assert tasks_called(in_process, log, env={"SAMPLE_MODE": mode})[0] == everything
 
 
-def test_a_file_that_a_task_names_counts_for_that_task_alone(project, log):
-    benchmark(project, logged(log, EXACT), [{"answer": word, "rubric": f"r/{word}.md"} for word in WORDS])
+def test_a_file_that_a_task_names_counts_for_that_task_alone(in_process, log):
+    benchmark(in_process, logged(log, EXACT), [{"answer": word, "rubric": f"r/{word}.md"} for word in WORDS])
     for word in WORDS:
-        project.write(f"r/{word}.md", "strict")
-    tasks_called(project, log)
-    project.write("r/Oslo.md", "lenient")
-    assert tasks_called(project, log)[0] == {"2"}
+        in_process.write(f"r/{word}.md", "strict")
+    tasks_called(in_process, log)
+    in_process.write("r/Oslo.md", "lenient")
+    assert tasks_called(in_process, log)[0] == {"2"}
 
 
 @needs_copies
@@ -218,8 +216,8 @@ def test_the_store_holds_no_value_of_run_env(project, cache):
     assert b"ValueError" in stored and b"hunter2" not in stored
 
 
-def started(project, *words, **options):
-    words = [*COMMAND, *REUSING, "--format", "json", *words]
+def started(project, **options):
+    words = [*COMMAND, *REUSING, "--format", "json"]
     return subprocess.Popen(words, cwd=project.folder, stdout=subprocess.PIPE, **options)
 
 
@@ -253,7 +251,8 @@ def test_a_run_killed_at_20_seeded_moments_ends_like_an_undisturbed_one(project,
 
 def test_two_runs_at_once_share_the_store(project, cache):
     benchmark(project, HASTY, NUMBERS)
-    with started(project) as one, started(project) as other:
+    words = [*REUSING, "--format", "json"]
+    with project.start(*words) as one, project.start(*words) as other:
         both = [json.loads(run.communicate()[0]) for run in (one, other)]
     after, undisturbed = project.json(*REUSING).json, project.json("probe", "--no-cache").json
     assert all(run["probes"] == undisturbed["probes"] and not run["warnings"] for run in [*both, after])
@@ -270,17 +269,17 @@ def test_a_store_that_cannot_grow_costs_only_a_warning(project, cache):
     assert 0 < after["graders"][0]["reused"] < 30
 
 
-def test_a_damaged_store_is_emptied(project, cache):
-    first = benchmark(project, HASTY).json(*REUSING).json
+def test_a_damaged_store_is_emptied(in_process, cache):
+    first = benchmark(in_process, HASTY).json(*REUSING).json
     next(cache.rglob("*.sqlite")).write_bytes(b"not a database" * 500)
-    second = project.json(*REUSING).json
+    second = in_process.json(*REUSING).json
     assert second["probes"] == first["probes"] and "damaged" in second["warnings"][0]
-    assert project.json(*REUSING).json["warnings"] == []
+    assert in_process.json(*REUSING).json["warnings"] == []
 
 
-def test_a_store_unused_for_a_month_is_removed(project, cache):
-    benchmark(project, EXACT).run("probe")
+def test_a_store_unused_for_a_month_is_removed(in_process, cache):
+    benchmark(in_process, EXACT).run("probe")
     old = Path(next(cache.rglob("*.sqlite")).parent, "0000.sqlite")
     old.touch()
     os.utime(old, (0, 0))
-    assert project.json(*REUSING).json["graders"][0]["reused"] == 4 and not old.exists()
+    assert in_process.json(*REUSING).json["graders"][0]["reused"] == 4 and not old.exists()
