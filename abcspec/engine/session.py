@@ -31,6 +31,8 @@ class TaskSession(Session):
         self._queue: list[Call] = []
         self._is_narrowed = bool(plan.request.case) or quota is not None
         self._is_open = False
+        self._own: dict[str, Call] = {}
+        """The running probe's calls, by submission."""
         self.offered: dict[str, int] = {}
         """How many cases each probe handed in."""
         self.searching: list[Probe] = []
@@ -45,6 +47,9 @@ class TaskSession(Session):
             self._open()
             controls.close(self._calls)
         prove(self._plan, self._subject, self._calls)
+        for call in self._log.calls:
+            call.send = None  # Without that circle, the log is freed at once, and not by the collector.
+        self._own = {}
 
     def check(self, case: Case) -> Call:
         return self._add(case, "claim")
@@ -102,7 +107,7 @@ class TaskSession(Session):
         self._log.notes.append(text)
 
     def _run(self, probe: Probe) -> None:
-        self._probe, self._name, self._own = probe, probe.name, dict[str, Call]()
+        self._probe, self._name, self._own = probe, probe.name, {}
         self._cases = self._chosen = 0
         self._left: int | None = None
         """How many more submissions the probe may hand in, once it has looked at a result."""

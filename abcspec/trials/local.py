@@ -40,10 +40,10 @@ class LocalPlace:
             (desk / name).parent.mkdir(exist_ok=True)
             (desk / name).write_bytes(text.encode(errors="replace"))
             (desk / name).chmod(0o700)
-        return _Process(desk, self._work, mark)
+        return _AgentProcess(desk, self._work, mark)
 
 
-class _Process:
+class _AgentProcess:
     def __init__(self, desk: Path, work: Path, mark: str) -> None:
         self._desk, self._processes = desk, Processes()
         words = ["/bin/sh", str(desk / "turn.sh"), str(desk), mark]

@@ -21,7 +21,7 @@ from abcspec.analysis.container.image import (
     rebased,
     user_name,
 )
-from abcspec.analysis.container.session import Session
+from abcspec.analysis.container.session import FollowedContainer
 from abcspec.analysis.container.state import Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN
 from abcspec.analysis.shell.trace import Spot
@@ -125,11 +125,11 @@ class _Builder:
         start, *instructions = self._stages[index]
         expand = self._dockerfile.expand
         image = self._source(expand(start.words[0], self._globals), index, self._spot(start)).copy()
-        session, arguments, shell = Session(self._inspection, image), dict[str, str](), _DEFAULT_SHELL
+        session, arguments, shell = FollowedContainer(self._inspection, image), dict[str, str](), _DEFAULT_SHELL
         keys, first_fault = self._layer_keys(instructions) if index == 0 else {}, len(self._inspection.faults)
         done, layer = next(((n, kept) for n in reversed(keys) if (kept := _layers.get(keys[n]))), (0, None))
         if layer:
-            session = Session(self._inspection, image := layer.image.copy())
+            session = FollowedContainer(self._inspection, image := layer.image.copy())
             arguments, shell, session.downloads = dict(layer.arguments), layer.shell, list(layer.downloads)
             self._inspection.faults += layer.faults
         for number, instruction in enumerate(instructions[done:], done + 1):
@@ -168,7 +168,7 @@ class _Builder:
         return keys
 
     def _run(
-        self, session: Session, step: Instruction, arguments: dict[str, str], shell: list[str], index: int
+        self, session: FollowedContainer, step: Instruction, arguments: dict[str, str], shell: list[str], index: int
     ) -> None:
         spot, image, script = self._spot(step), session.image, step.words[0]
         start = session.shell(arguments | image.env)
@@ -191,7 +191,7 @@ class _Builder:
         for path in mounted:
             image.remove(path)
 
-    def _copy(self, session: Session, step: Instruction, known: dict[str, str], index: int) -> None:
+    def _copy(self, session: FollowedContainer, step: Instruction, known: dict[str, str], index: int) -> None:
         image, spot, expand = session.image, self._spot(step), self._dockerfile.expand
         *sources, written = (word if word.startswith("<<") else expand(word, known) for word in step.words)
         target = session.shell({}).path(written)
@@ -222,7 +222,7 @@ class _Builder:
                 hop = Hop("copied to" if file.source or file.trail else "written to", path, spot)
                 image.put(path, File(file.source, file.text, (*file.trail, hop), rights))
 
-    def _download(self, session: Session, step: Instruction, url: str, target: str) -> None:
+    def _download(self, session: FollowedContainer, step: Instruction, url: str, target: str) -> None:
         address, _, ref = url.partition("#")
         is_clone, spot = address.endswith(".git") or address.startswith("git@"), self._spot(step)
         if is_clone:

@@ -6,7 +6,7 @@ import re
 from abcspec.analysis.assertions import parse
 from abcspec.analysis.container.state import ContainerState, Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN
-from abcspec.analysis.shell.trace import Call, Result, Spot
+from abcspec.analysis.shell.trace import Result, ShellCall, Spot
 from abcspec.analysis.shell.words import arguments
 from abcspec.analysis.versions import address_pin
 
@@ -28,7 +28,7 @@ def without_tokens(url: str) -> str:
     return re.sub(r"(?<=//)[^/@]*@|\?.*", "", url)
 
 
-def _fetch(session: ContainerState, call: Call) -> Result:
+def _fetch(session: ContainerState, call: ShellCall) -> Result:
     is_curl = call.program == "curl"
     given = arguments(call.words[1:], _CURL if is_curl else _WGET)
     names = given.values(*(("-o", "--output") if is_curl else ("-O", "--output-document")))
@@ -41,7 +41,7 @@ def _fetch(session: ContainerState, call: Call) -> Result:
     return Result(None if session.is_grading else 0)
 
 
-def _check_sum(session: ContainerState, call: Call) -> Result:
+def _check_sum(session: ContainerState, call: ShellCall) -> Result:
     """A download whose checksum is checked can fail, but not change."""
     given = arguments(call.words[1:], ("-a",))
     listed = "".join(session.read(call.shell.path(name)) for name in given.operands if name != "-") + (call.stdin or "")

@@ -8,11 +8,11 @@ from itertools import pairwise
 from abcspec.analysis.container.image import File, Hop, ImageModel, Rights, is_under, rebased, user_name
 from abcspec.analysis.container.state import ContainerState
 from abcspec.analysis.shell.syntax import UNKNOWN
-from abcspec.analysis.shell.trace import DONE, Call, Result
+from abcspec.analysis.shell.trace import DONE, Result, ShellCall
 from abcspec.analysis.shell.words import arguments
 
 
-def _paths(session: ContainerState, call: Call, names: list[str]) -> list[str]:
+def _paths(session: ContainerState, call: ShellCall, names: list[str]) -> list[str]:
     return [path for name in names for path in session.matching(call.shell.path(name))]
 
 
@@ -20,7 +20,7 @@ def carry_clones(source: ImageModel, old: str, target: ImageModel, new: str) -> 
     target.clones |= {rebased(path, old, new): clone for path, clone in source.clones.items() if is_under(path, old)}
 
 
-def _copy(session: ContainerState, call: Call) -> Result:
+def _copy(session: ContainerState, call: ShellCall) -> Result:
     image, is_move = session.image, call.program == "mv"
     valued = ("-t", "--target-directory", *(("-m", "-o", "-g") if call.program == "install" else ("--exclude",)))
     given = arguments(call.words[1:], valued)
@@ -65,7 +65,7 @@ def _delete(image: ImageModel, path: str) -> None:
             image.clones[folder] = clone._replace(holders=clone.holders - {gone})
 
 
-def _remove(session: ContainerState, call: Call) -> Result:
+def _remove(session: ContainerState, call: ShellCall) -> Result:
     given = arguments(call.words[1:], ("-n", "-s"))
     for name in given.operands:
         pattern = call.shell.path(name.replace(UNKNOWN, "*"))
@@ -78,7 +78,7 @@ def _remove(session: ContainerState, call: Call) -> Result:
     return DONE
 
 
-def _find(session: ContainerState, call: Call) -> Result:
+def _find(session: ContainerState, call: ShellCall) -> Result:
     """Only the names are heeded, so it may find more than the real one, and then fewer files are said to remain."""
     words = call.words[1:]
     pairs = list(pairwise(words))
@@ -103,14 +103,14 @@ def _find(session: ContainerState, call: Call) -> Result:
     return Result(0, "\n".join([*found, UNKNOWN]))
 
 
-def _xargs(session: ContainerState, call: Call) -> Result:
+def _xargs(session: ContainerState, call: ShellCall) -> Result:
     given = arguments(call.words[1:], ("-n", "-I", "-P", "-L", "-d", "-a"), stop=True)
     text = "".join(session.read(call.shell.path(name)) for name in given.values("-a")) or call.stdin or UNKNOWN
     words = [word for word in given.operands if word not in given.values("-I")]
     return session.call(call._replace(words=[*words, *re.sub(r"#.*", "", text).split()])) if words else Result(0)
 
 
-def _change_rights(session: ContainerState, call: Call) -> Result:
+def _change_rights(session: ContainerState, call: ShellCall) -> Result:
     image, recursive = session.image, bool({"-R", "--recursive"} & set(call.words))
     setting, *names = [word for word in call.words[1:] if not re.fullmatch(r"-[Rfvhc]+|--.*", word)] or [""]
     change = Rights.with_mode if call.program == "chmod" else Rights.with_owner
@@ -125,7 +125,7 @@ def _change_rights(session: ContainerState, call: Call) -> Result:
     return DONE
 
 
-def _make_folder(session: ContainerState, call: Call) -> Result:
+def _make_folder(session: ContainerState, call: ShellCall) -> Result:
     given = arguments(call.words[1:], ("-m", "--mode"))
     for path in map(call.shell.path, given.operands):
         session.image.make_folder(path, Rights(session.user, session.user))
@@ -134,7 +134,7 @@ def _make_folder(session: ContainerState, call: Call) -> Result:
     return DONE
 
 
-def _add_user(session: ContainerState, call: Call) -> Result:
+def _add_user(session: ContainerState, call: ShellCall) -> Result:
     given = arguments(call.words[1:], ("-u", "--uid", "-g", "--gid", "-G", "-s", "--shell", "-d", "--gecos", "-c"))
     for name in map(user_name, given.operands[:1]):
         session.image.user_ids |= dict.fromkeys(given.values("-u", "--uid"), name)
@@ -143,14 +143,14 @@ def _add_user(session: ContainerState, call: Call) -> Result:
     return DONE
 
 
-def _echo(session: ContainerState, call: Call) -> Result:
+def _echo(session: ContainerState, call: ShellCall) -> Result:
     words, end = call.words[1:], "\n"
     while words and re.fullmatch("-[neE]+", words[0]):
         end = "" if "n" in words.pop(0) else end
     return Result(0, " ".join(words).replace("\\n", "\n") + end)
 
 
-def _printf(session: ContainerState, call: Call) -> Result:
+def _printf(session: ContainerState, call: ShellCall) -> Result:
     form, *values = call.words[1:] or [""]
     pieces = re.split(r"%[-\d.]*[sdbf]", form.replace("\\n", "\n"))
     slots, text = len(pieces) - 1, ""
@@ -160,19 +160,19 @@ def _printf(session: ContainerState, call: Call) -> Result:
     return Result(0, text)
 
 
-def _cat(session: ContainerState, call: Call) -> Result:
+def _cat(session: ContainerState, call: ShellCall) -> Result:
     paths = _paths(session, call, arguments(call.words[1:]).operands)
     return Result(0, "".join(map(session.read, paths)) if paths else call.stdin or UNKNOWN)
 
 
-def _tee(session: ContainerState, call: Call) -> Result:
+def _tee(session: ContainerState, call: ShellCall) -> Result:
     given, text = arguments(call.words[1:]), call.stdin or UNKNOWN
     for name in given.operands:
         session.write(call.shell.path(name), text, given.has("-a"), call.spot)
     return Result(0, text)
 
 
-def _edit(session: ContainerState, call: Call) -> Result:
+def _edit(session: ContainerState, call: ShellCall) -> Result:
     """A file that is changed in place is no longer known."""
     given = arguments(call.words[1:], ("-e", "-s"))
     if call.program != "sed" or given.has("-i", "--in-place"):
@@ -182,7 +182,7 @@ def _edit(session: ContainerState, call: Call) -> Result:
     return Result(0)
 
 
-def _touch(session: ContainerState, call: Call) -> Result:
+def _touch(session: ContainerState, call: ShellCall) -> Result:
     for path in map(call.shell.path, arguments(call.words[1:], ("-d", "-t", "-r")).operands):
         if not session.exists(path):
             session.image.put(
@@ -191,7 +191,7 @@ def _touch(session: ContainerState, call: Call) -> Result:
     return DONE
 
 
-def _path_part(session: ContainerState, call: Call) -> Result:
+def _path_part(session: ContainerState, call: ShellCall) -> Result:
     name = call.words[-1] if call.words[1:] else "."
     if call.program in ("dirname", "basename"):
         return Result(0, (posixpath.dirname(name) or ".") if call.program == "dirname" else posixpath.basename(name))

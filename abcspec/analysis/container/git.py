@@ -7,7 +7,7 @@ from abcspec.analysis.container import downloads
 from abcspec.analysis.container.image import Clone, Rights, is_under
 from abcspec.analysis.container.state import ContainerState, Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN
-from abcspec.analysis.shell.trace import DONE, Call, Result
+from abcspec.analysis.shell.trace import DONE, Result, ShellCall
 from abcspec.analysis.shell.words import Arguments, arguments
 from abcspec.analysis.versions import is_fixed_ref
 
@@ -24,7 +24,7 @@ _VALUED = (
 )  # fmt: skip
 
 
-def git(session: ContainerState, call: Call) -> Result:
+def git(session: ContainerState, call: ShellCall) -> Result:
     outer = arguments(call.words[1:], ("-C", "-c", "--git-dir", "--work-tree"), stop=True)
     action, *rest = outer.operands or [""]
     here, clones = call.shell.path(posixpath.join(".", *outer.values("-C"))), session.image.clones
@@ -45,7 +45,7 @@ def git(session: ContainerState, call: Call) -> Result:
     return Result(0, UNKNOWN if action != "for-each-ref" else f"refs/{UNKNOWN}") if action != "diff" else Result()
 
 
-def _clone(session: ContainerState, call: Call, here: str, given: Arguments) -> Result:
+def _clone(session: ContainerState, call: ShellCall, here: str, given: Arguments) -> Result:
     url, *named = given.operands
     name = named[0] if named else posixpath.basename(url.rstrip("/")).removesuffix(".git")
     folder = call.shell.path(name if name.startswith("~") else posixpath.join(here, name))
@@ -64,7 +64,7 @@ def _clone(session: ContainerState, call: Call, here: str, given: Arguments) -> 
     return DONE
 
 
-def _after(clone: Clone, action: str, given: Arguments, call: Call) -> Clone:
+def _after(clone: Clone, action: str, given: Arguments, call: ShellCall) -> Clone:
     gone: set[str] = set()
     operands = given.operands
     if action in ("checkout", "switch", "reset") and "--" not in call.words[:-1]:

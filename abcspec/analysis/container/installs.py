@@ -10,7 +10,7 @@ from abcspec.analysis.container.downloads import without_tokens
 from abcspec.analysis.container.requirements import Listed, listed_in, requirement
 from abcspec.analysis.container.state import ContainerState
 from abcspec.analysis.shell.syntax import UNKNOWN
-from abcspec.analysis.shell.trace import Call, Result, Spot
+from abcspec.analysis.shell.trace import Result, ShellCall, Spot
 from abcspec.analysis.shell.words import arguments
 
 _INSTALLED = Result(0)
@@ -72,7 +72,7 @@ def _report(session: ContainerState, names: Sequence[str], spot: Spot, word: str
 
 
 def _python_packages(
-    session: ContainerState, call: Call, texts: list[str], files: list[str], constraints: list[str], is_fresh: bool
+    session: ContainerState, call: ShellCall, texts: list[str], files: list[str], constraints: list[str], is_fresh: bool
 ) -> set[str]:
     """Gives the names asked for. `is_fresh`: what is installed already does not count, as when upgrading."""
     listed: list[Listed] = [
@@ -104,7 +104,7 @@ def _python_packages(
     return {r.name for r in (*given, *(entry.requirement for entry in listed if not entry.is_constraint))}
 
 
-def _pip(session: ContainerState, call: Call) -> Result:
+def _pip(session: ContainerState, call: ShellCall) -> Result:
     given = arguments(call.words[1:], _PIP)
     operands = given.operands
     is_tool = call.program == "pipx" or operands[:1] == ["tool"]
@@ -127,7 +127,7 @@ def _pip(session: ContainerState, call: Call) -> Result:
     return _INSTALLED
 
 
-def _new_environment(session: ContainerState, call: Call) -> Result:
+def _new_environment(session: ContainerState, call: ShellCall) -> Result:
     session.image.loose.clear()
     return session.run(call)
 
@@ -136,7 +136,7 @@ def _tool_requirement(text: str) -> str:
     return text if "://" in text else re.sub(r"@(?=\d)", "==", text).partition("@")[0]
 
 
-def uv_run(session: ContainerState, call: Call, words: list[str], is_tool: bool) -> list[str]:
+def uv_run(session: ContainerState, call: ShellCall, words: list[str], is_tool: bool) -> list[str]:
     """Notes what `uv run` or `uvx` installs, and gives the command that it then starts."""
     given = arguments(words, _PIP, stop=True)
     command = given.operands
@@ -154,7 +154,7 @@ def uv_run(session: ContainerState, call: Call, words: list[str], is_tool: bool)
     return ["python", *command] if command and (command[0].endswith(".py") or command[0] == "-") else command
 
 
-def _other(session: ContainerState, call: Call) -> Result:
+def _other(session: ContainerState, call: ShellCall) -> Result:
     manager = _MANAGERS[call.program]
     given = arguments(call.words[1:], manager.valued)
     verb, *names = given.operands[given.operands[:1] == ["global"] :] or [""]
@@ -175,7 +175,7 @@ def _other(session: ContainerState, call: Call) -> Result:
     return _INSTALLED
 
 
-def _r(session: ContainerState, call: Call) -> Result:
+def _r(session: ContainerState, call: ShellCall) -> Result:
     for script in arguments(call.words[1:], ("-e",)).values("-e"):
         if not re.search(r"20\d\d-\d\d-\d\d|repos\s*=\s*NULL", script):  # A dated snapshot of CRAN, or a file.
             for listed in re.findall(r"install\.packages\(\s*(c\([^)]*\)|[^,)]*)", script):

@@ -2,7 +2,7 @@
 
 from abcspec.analysis.container import installs
 from abcspec.analysis.container.state import ContainerState
-from abcspec.analysis.shell.trace import Call
+from abcspec.analysis.shell.trace import ShellCall
 from abcspec.analysis.shell.words import arguments
 
 # The options that take a value, and how many operands come before the command.
@@ -14,7 +14,7 @@ _LAUNCHERS: dict[str, tuple[tuple[str, ...], int]] = {
 _WITH_RUN = {"poetry", "pipenv", "pdm", "hatch", "conda", "mamba", "micromamba", "coverage", "pixi"}
 
 
-def unwrapped(session: ContainerState, call: Call) -> Call:
+def unwrapped(session: ContainerState, call: ShellCall) -> ShellCall:
     while call.words:
         program, rest = call.program, call.words[1:]
         if program in ("su", "runuser") and (scripts := arguments(rest, ("-c", "-s")).values("-c")):

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from abcspec.analysis.container.image import File, Hop, Rights, rebased
 from abcspec.analysis.container.state import ContainerState
 from abcspec.analysis.shell.syntax import UNKNOWN
-from abcspec.analysis.shell.trace import Call
+from abcspec.analysis.shell.trace import ShellCall
 from abcspec.analysis.shell.words import arguments
 
 _SUFFIXES = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz"}
@@ -39,7 +39,7 @@ def _gathered(
 
 
 def _pack(
-    session: ContainerState, call: Call, target: str, paths: dict[str, str], left_out: list[str], moves: bool
+    session: ContainerState, call: ShellCall, target: str, paths: dict[str, str], left_out: list[str], moves: bool
 ) -> None:
     image = session.image
     kept = {
@@ -55,14 +55,14 @@ def _pack(
         image.put(target, File(None, UNKNOWN, trail, Rights(session.user, session.user, 0o644), packed=packed))
 
 
-def _unpack(session: ContainerState, call: Call, source: str, folder: str) -> None:
+def _unpack(session: ContainerState, call: ShellCall, source: str, folder: str) -> None:
     archive = session.image.files.get(source)
     for name, file in archive.packed if archive else ():
         path = posixpath.normpath(posixpath.join(folder, name))
         session.image.put(path, file.moved("unpacked to", path, call.spot))
 
 
-def _tar(session: ContainerState, call: Call) -> None:
+def _tar(session: ContainerState, call: ShellCall) -> None:
     words = call.words[1:]
     if words and re.fullmatch("[A-Za-z]+", words[0]):  # As in `tar cfz NAME`, whose values follow in turn.
         letters = words.pop(0)
@@ -80,7 +80,7 @@ def _tar(session: ContainerState, call: Call) -> None:
         _unpack(session, call, target, folder)
 
 
-def _zip(session: ContainerState, call: Call) -> None:
+def _zip(session: ContainerState, call: ShellCall) -> None:
     cut = next((index for index, word in enumerate(call.words) if word in ("-x", "--exclude")), len(call.words))
     given = arguments(call.words[1:cut], ("-P", "--password"))
     name, *names = given.operands or ["-"]
@@ -92,7 +92,7 @@ def _zip(session: ContainerState, call: Call) -> None:
             _pack(session, call, target, {}, [], moves=False)
 
 
-def _compress(session: ContainerState, call: Call) -> None:
+def _compress(session: ContainerState, call: ShellCall) -> None:
     given, image = arguments(call.words[1:], ("-S", "-T")), session.image
     suffix, keeps = _SUFFIXES[_EXPANDERS.get(call.program, call.program)], given.has("-k", "--keep")
     if given.has("-c", "--stdout", "-t", "--test", "-l", "--list", "-S"):
@@ -110,7 +110,7 @@ def _compress(session: ContainerState, call: Call) -> None:
                 image.remove(path)
 
 
-COMMANDS: dict[str, Callable[[ContainerState, Call], None]] = {
+COMMANDS: dict[str, Callable[[ContainerState, ShellCall], None]] = {
     "tar": _tar,
     "zip": _zip,
     **dict.fromkeys((*_SUFFIXES, *_EXPANDERS), _compress),

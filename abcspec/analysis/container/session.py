@@ -10,7 +10,7 @@ from abcspec.analysis.container.image import ROOT, File, Hop, ImageModel, Rights
 from abcspec.analysis.container.launchers import unwrapped
 from abcspec.analysis.container.state import ContainerState, Fetched
 from abcspec.analysis.shell.syntax import UNKNOWN, parse
-from abcspec.analysis.shell.trace import DONE, Call, Result, Shell, Spot
+from abcspec.analysis.shell.trace import DONE, Result, Shell, ShellCall, Spot
 from abcspec.analysis.shell.words import arguments
 
 SHELLS = {"sh", "bash", "dash", "ash", "zsh"}
@@ -27,7 +27,7 @@ _ON_LINUX: dict[tuple[str, ...], Result] = {
     **dict.fromkeys([("uname",), ("uname", "-s")], Result(0, "Linux\n")),
     **dict.fromkeys([("command", "-v", "sw_vers"), ("which", "sw_vers"), ("type", "sw_vers")], Result(1, "")),
 }
-_COMMANDS: dict[str, Callable[[ContainerState, Call], Result]] = (
+_COMMANDS: dict[str, Callable[[ContainerState, ShellCall], Result]] = (
     file_commands.COMMANDS | downloads.COMMANDS | installs.COMMANDS | {"git": git.git}
 )
 
@@ -36,7 +36,7 @@ class TooLong(Exception):
     """The script takes more steps than are worth following."""
 
 
-class Session:
+class FollowedContainer:
     is_grading = False
 
     def __init__(self, inspection: Inspection, image: ImageModel) -> None:
@@ -53,14 +53,14 @@ class Session:
     def follow(self, words: list[str], spot: Spot, shell: Shell, stdin: str | None = None) -> bool:
         """Whether the command could be followed to its end."""
         try:
-            self.call(Call(words, stdin, spot, shell))
+            self.call(ShellCall(words, stdin, spot, shell))
         except (TooLong, RecursionError):
             message = "a script is too long or too deeply nested to be followed to its end"
             self.inspection.report("broken", message, spot, is_advice=True, help="check it with `abcspec probe`")
             return False
         return True
 
-    def call(self, call: Call) -> Result:
+    def call(self, call: ShellCall) -> Result:
         call = unwrapped(self, call)
         if not call.words:
             return DONE
@@ -83,13 +83,13 @@ class Session:
             return answer
         return Result(0) if program in _HARMLESS else self.run(call)
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ShellCall) -> Result:
         """A program whose status and output are not known."""
         if command := packing.COMMANDS.get(call.program):
             command(self, call)
         return Result()
 
-    def run_python(self, call: Call, path: str | None, source: str | None = None) -> Result:
+    def run_python(self, call: ShellCall, path: str | None, source: str | None = None) -> Result:
         source = source or (self.read(path) if path else "")
         if not (path and self.is_agents_work(path)):
             downloads.in_python(self, source, self.origin(path) if path else call.spot)
@@ -98,7 +98,7 @@ class Session:
                 self.image.remove(name)
         return Result()
 
-    def run_script(self, call: Call, path: str, shell: Shell) -> Result:
+    def run_script(self, call: ShellCall, path: str, shell: Shell) -> Result:
         source = self.read(path)
         if source == UNKNOWN or self._depth >= _DEEPEST:
             return self.run(call)
@@ -160,7 +160,7 @@ class Session:
         if self._steps > _MOST_STEPS:
             raise TooLong
 
-    def _shell(self, call: Call) -> Result:
+    def _shell(self, call: ShellCall) -> Result:
         inline = call.spot._replace(last=call.spot.last or call.spot.line)
         if call.program == "eval":
             return call.shell.include(parse(" ".join(call.words[1:])), inline)
@@ -174,7 +174,7 @@ class Session:
             return self.run(call)
         return shell.run(source, inline if given.has("-c") or call.spot.last else Spot(inline.file, inline.line + 1))
 
-    def _python(self, call: Call) -> Result:
+    def _python(self, call: ShellCall) -> Result:
         given = arguments(call.words[1:], ("-c", "-W", "-X"), stop=True)
         if given.has("-m") and given.operands:
             return self.call(call._replace(words=given.operands))

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 from abcspec.analysis.container.facts import Inspection
 from abcspec.analysis.container.image import ImageModel
-from abcspec.analysis.shell.trace import Call, Result, Spot
+from abcspec.analysis.shell.trace import Result, ShellCall, Spot
 
 
 class Fetched(NamedTuple):
@@ -21,9 +21,9 @@ class ContainerState(Protocol):
     is_grading: bool
     downloads: list[Fetched]
 
-    def call(self, call: Call) -> Result: ...
+    def call(self, call: ShellCall) -> Result: ...
 
-    def run(self, call: Call) -> Result: ...
+    def run(self, call: ShellCall) -> Result: ...
 
     def origin(self, path: str) -> Spot: ...
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from abcspec.analysis.assertions import parse
 from abcspec.analysis.container.facts import Inspection
 from abcspec.analysis.container.image import File, ImageModel, is_under
-from abcspec.analysis.container.session import Session
+from abcspec.analysis.container.session import FollowedContainer
 from abcspec.analysis.folders.names import is_pointed_at, names_checker, names_set_up, names_tests, names_wanted
 from abcspec.analysis.folders.python_flow import flow_of
 from abcspec.analysis.shell.syntax import UNKNOWN
-from abcspec.analysis.shell.trace import Call, Result, Shell, Spot
+from abcspec.analysis.shell.trace import Result, Shell, ShellCall, Spot
 from abcspec.analysis.shell.words import arguments
 from abcspec.importers.task_folders.folder import REWARD_FILES, TESTS_FOLDER
 
@@ -47,7 +47,7 @@ class Grep(NamedTuple):
     is_pattern: bool
 
 
-class GradingSession(Session):
+class GradingSession(FollowedContainer):
     is_grading = True
 
     def __init__(self, inspection: Inspection, image: ImageModel, instruction: str) -> None:
@@ -114,7 +114,7 @@ class GradingSession(Session):
         self._is_unsure = True
         self._may_skip_reward |= bool(self._first_comparison)
 
-    def call(self, call: Call) -> Result:
+    def call(self, call: ShellCall) -> Result:
         self.programs.add(call.words[0])
         self._may_write_unseen |= call.program in ("cp", "mv", "ln", "install") and "/logs" in " ".join(call.words)
         if call.program == "cat":  # Of a file that the agent may have written, only the name is known.
@@ -147,7 +147,7 @@ class GradingSession(Session):
             self.literals.append((path, other, spot))
         self.examined.add(path)
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ShellCall) -> Result:
         program, rest = call.program, call.words[1:]
         if program in ("pytest", "py.test", "unittest", "nose2"):
             return Result() if {"--version", "--collect-only", "--co"} & set(rest) else self._pytest(call)
@@ -171,7 +171,7 @@ class GradingSession(Session):
         self._is_unsure |= "reward" in " ".join(call.words) or any(word.startswith(TESTS_FOLDER) for word in call.words)
         return Result()
 
-    def run_python(self, call: Call, path: str | None, source: str | None = None) -> Result:
+    def run_python(self, call: ShellCall, path: str | None, source: str | None = None) -> Result:
         super().run_python(call, path, source)
         if path:
             self._note(call, path)
@@ -188,7 +188,7 @@ class GradingSession(Session):
         self._is_unsure, self._may_write_unseen = self._is_unsure or may_write, self._may_write_unseen or may_write
         return Result()
 
-    def run_script(self, call: Call, path: str, shell: Shell) -> Result:
+    def run_script(self, call: ShellCall, path: str, shell: Shell) -> Result:
         self._note(call, path)
         if is_under(path, TESTS_FOLDER):
             return super().run_script(call, path, shell)
@@ -204,14 +204,14 @@ class GradingSession(Session):
             self.write(name, text, False, Spot(self.origin(path).file, line))
         return bool(rewards)
 
-    def _operand(self, call: Call, name: str) -> str:
+    def _operand(self, call: ShellCall, name: str) -> str:
         return path_in(call.stdin or "" if name == "-" else name) or call.shell.path(name)
 
-    def _note(self, call: Call, path: str, is_test: bool = False) -> None:
+    def _note(self, call: ShellCall, path: str, is_test: bool = False) -> None:
         if file := self.image.files.get(path):
             self.ran.append(Ran(path, file, call.spot, call.shell.cwd, is_test))
 
-    def _check(self, call: Call) -> Result:
+    def _check(self, call: ShellCall) -> Result:
         # Only what follows a failure says whether the reward depends on it.
         if not self.checks:
             self._is_unsure = any(path in self.image.files and UNKNOWN in self.read(path) for path in REWARD_FILES[:1])
@@ -223,7 +223,7 @@ class GradingSession(Session):
         )
         return _FAILED
 
-    def _pytest(self, call: Call) -> Result:
+    def _pytest(self, call: ShellCall) -> Result:
         operands = [name for name in arguments(call.words[1:], _PYTEST).operands if name != "discover"]
         for name in operands or ["."]:
             for top in self.matching(call.shell.path(name.partition("::")[0])):
@@ -233,7 +233,7 @@ class GradingSession(Session):
                 self._note(call, posixpath.join(posixpath.dirname(top), "conftest.py"), is_test=True)
         return self._check(call)
 
-    def _grep(self, call: Call) -> Result:
+    def _grep(self, call: ShellCall) -> Result:
         given = arguments(call.words[1:], ("-e", "--regexp", "-f", "--file", "-m", "-A", "-B", "-C"))
         lists = [content_of(self._operand(call, name)) for name in given.values("-f", "--file")]
         needle, *names = [*[*lists, *given.values("-e", "--regexp")][:1], *given.operands] or [""]

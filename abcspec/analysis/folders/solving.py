@@ -2,19 +2,19 @@
 
 from abcspec.analysis.container.facts import Inspection
 from abcspec.analysis.container.image import ImageModel
-from abcspec.analysis.container.session import SHELLS, Session
-from abcspec.analysis.shell.trace import DONE, Call, Result, Spot
+from abcspec.analysis.container.session import SHELLS, FollowedContainer
+from abcspec.analysis.shell.trace import DONE, Result, ShellCall, Spot
 
 _IDLE = {"echo", "printf", "sleep", "false", "ls", "pwd", "date", "cat", "dirname"}
 _FOLLOWED = {"echo", "printf", "cat", "tee", "cp", "mv", "dirname", "pwd", *SHELLS}
 
 
-class Solving(Session):
+class Solving(FollowedContainer):
     def __init__(self, inspection: Inspection, image: ImageModel) -> None:
         super().__init__(inspection, image)
         self.acts = False
 
-    def call(self, call: Call) -> Result:
+    def call(self, call: ShellCall) -> Result:
         self.acts |= call.program not in _IDLE | SHELLS
         # What the solution installs or downloads is no part of the set-up.
         return super().call(call) if call.program in _FOLLOWED else DONE
@@ -23,7 +23,7 @@ class Solving(Session):
         """The container's own programs may have removed it since the build."""
         return False
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ShellCall) -> Result:
         self.acts = True
         return Result()
 

@@ -46,7 +46,7 @@ class Result(NamedTuple):
 DONE = Result(0, "")
 
 
-class Call(NamedTuple):
+class ShellCall(NamedTuple):
     words: list[str]
     stdin: str | None
     spot: Spot
@@ -63,7 +63,7 @@ class System(Protocol):
     doubt: int
     """How many unknown conditions enclose the command at hand."""
 
-    def call(self, call: Call) -> Result: ...
+    def call(self, call: ShellCall) -> Result: ...
     def read(self, path: str) -> str: ...
     def feed(self, path: str, program: str) -> str:
         """What the program gets from `< path`."""
@@ -326,7 +326,7 @@ class Shell:
             truth = holds([word for word in rest if word != "]"], lambda path: self.system.exists(self.path(path)))
             return Result(None if truth is None else int(not truth), "")
         elif name not in _SILENT:
-            return self.system.call(Call(words, stdin, self._spot(node.row), self))
+            return self.system.call(ShellCall(words, stdin, self._spot(node.row), self))
         return DONE
 
     def set(self, flags: Sequence[str]) -> None:

@@ -30,7 +30,7 @@ class ContainerError(Exception):
         self.reply = Reply(None, failure, message)
 
 
-class _Api(docker.APIClient):
+class _EngineClient(docker.APIClient):
     def __init__(self, endpoint: EngineAddress, ssh: SshAdapter | None) -> None:
         self._endpoint, self._ssh = endpoint, ssh
         has_tls = bool(endpoint.certificates) and not ssh and not endpoint.address.startswith("unix:")
@@ -59,7 +59,7 @@ def connect() -> docker.APIClient:
     ssh = None
     try:
         ssh = SshAdapter(endpoint.address) if endpoint.address.startswith("ssh://") else None
-        return _Api(endpoint, ssh)
+        return _EngineClient(endpoint, ssh)
     except (DockerException, ValueError) as error:
         cause = (ssh and ssh.complaint()) or _first_cause(error)
         advice = "Start one, or name one in DOCKER_HOST or with `docker context use`"

@@ -29,7 +29,7 @@ runpy.run_path({_WORKER!r}, run_name="__main__")
 """
 
 
-class _Worker:
+class _ContainedWorker:
     def __init__(self, client: Client, place: GraderContainer, function: str, env: Mapping[str, str]) -> None:
         run, script, files = place.run, function_file(function), Archive()
         files.add_path(WORKER_FOLDER / "main.py", _WORKER, 0o444)
@@ -84,7 +84,7 @@ class _Worker:
 class ContainedFunctionRunner:
     def __init__(self, place: GraderContainer, function: str) -> None:
         self._place, self._function, self._client = place, function, Client()
-        self._workers: dict[bool, _Worker] = {}
+        self._workers: dict[bool, _ContainedWorker] = {}
 
     def grade(self, job: Job) -> list[Reply]:
         replies: list[Reply] = []
@@ -109,7 +109,7 @@ class ContainedFunctionRunner:
     def _call(self, job: Job, submission: Any) -> Reply:
         run = self._place.run
         if job.fresh not in self._workers:
-            self._workers[job.fresh] = _Worker(self._client, self._place, self._function, job.env)
+            self._workers[job.fresh] = _ContainedWorker(self._client, self._place, self._function, job.env)
         handed_in = as_text(submission) if run.submission_file else submission
         request = {"task": job.task.record, "submissions": [handed_in], "fork": False}
         return worker_reply(self._workers[job.fresh].ask(request, run.timeout))

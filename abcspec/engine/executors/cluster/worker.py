@@ -63,7 +63,8 @@ class WorkerRunners:
 
     def _set_up(self) -> tuple[Plan, Callable[[], Runner], list[str]]:
         folder = tempfile.TemporaryDirectory(prefix="abcspec-")
-        weakref.finalize(self, _clear, self._idle, folder)
+        hosts: list[Host] = []
+        weakref.finalize(self, _clear, self._idle, hosts, folder)
         setting: Setting = unpack(self._packed, Path(folder.name))
         if missing := [name for name in setting.probes if name not in PROBES]:
             raise InputError(f"--scheduler: a Dask worker lacks the plug-in of {missing[0]}; install it there too")
@@ -76,6 +77,7 @@ class WorkerRunners:
                 tuple(filter(Path.exists, map(Path, setting.writable))),
             )
             host = replace(setting.host, chosen_root=root or None, chosen_writable=writable)
+            hosts.append(host)
             if host.unavailable:
                 raise InputError(host.unavailable)
             return plan, runner_factory(host, plan.suite, plan.request.allow), host.secrets
@@ -87,7 +89,9 @@ def run_packed(runners: WorkerRunners, work: Work, batch: Packed) -> Reported:
     return runners.run(work, batch)
 
 
-def _clear(runners: list[Runner], folder: tempfile.TemporaryDirectory[str]) -> None:
+def _clear(runners: list[Runner], hosts: list[Host], folder: tempfile.TemporaryDirectory[str]) -> None:
     for runner in runners:
         runner.reset()
+    for host in hosts:
+        host.supervisor.close()
     folder.cleanup()
