@@ -15,13 +15,18 @@ def make(inside: str) -> str:
 
 def remove(path: str) -> None:
     """As much as can be, whatever its permissions. It follows no link."""
-    _remove(path, None)
-    if hasattr(os, "chflags") and os.path.lexists(path):  # On macOS, a flag can protect a file.
+    with contextlib.suppress(RecursionError):
+        _remove(path, None)
+    if not os.path.lexists(path):
+        return
+    import shutil
+
+    if hasattr(os, "chflags"):  # On macOS, a flag can protect a file.
         for folder, folders, files in os.walk(path):
             for name in folders + files:
                 with contextlib.suppress(OSError):
                     os.chflags(os.path.join(folder, name), 0, follow_symlinks=False)
-        _remove(path, None)
+    shutil.rmtree(path, ignore_errors=True)  # From Python 3.12, it takes any depth.
 
 
 def _remove(name: str, parent: int | None) -> None:
