@@ -21,8 +21,6 @@ CONSTANTS = {"all_rules", "own_code", "_language", "_parser", "_built_in_functio
 
 
 def preload():
-    import pydantic
-
     import abcspec
     from abcspec._util.patterns import lazy_pattern
     from abcspec.render.audit.html import _templates
@@ -43,6 +41,11 @@ def preload():
     lazy = type(lazy_pattern(""))
     for pattern in [found for found in gc.get_objects() if type(found) is lazy]:
         pattern.search("")
+
+
+def build_models():
+    import pydantic
+
     models = pydantic.BaseModel.__subclasses__()
     for model in models:
         models += model.__subclasses__()
@@ -98,7 +101,11 @@ if __name__ == "__main__":
         del sys.path[0]  # This file's folder.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for pytest, which then closes the socket.
     gc.disable()
-    preload()
+    for name in sys.argv[2:]:
+        importlib.import_module(name)
+    if not sys.argv[2:]:
+        preload()
+    build_models()
     gc.freeze()
     gc.enable()
     run(*serve(socket.socket(fileno=int(sys.argv[1]))))

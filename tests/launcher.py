@@ -27,8 +27,8 @@ def read_at_start(env):
 class ForkServer:
     """Starts when first needed, and runs one command at a time."""
 
-    def __init__(self, env):
-        self._env, self._process = env, None
+    def __init__(self, env, prefix, modules):
+        self._env, self._prefix, self._modules, self._process = env, prefix, modules, None
 
     def fork(self, request, streams):
         """The process id. The server's next answer is the exit status."""
@@ -56,9 +56,10 @@ class ForkServer:
 
     def _start(self):
         self._control, theirs = socket.socketpair()
+        script = Path(__file__).with_name("fork_server.py")
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, Path(__file__).with_name("fork_server.py"), str(theirs.fileno())],
+                [*self._prefix, sys.executable, script, str(theirs.fileno()), *self._modules],
                 env=self._env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -126,10 +127,11 @@ class Fork:
 
 
 class Launcher:
-    def __init__(self):
-        self._env = dict(os.environ)
+    def __init__(self, prefix=(), modules=(), servers=2):
+        """`prefix` is a program that runs Python, such as `unshare`. With `modules`, only those are preloaded."""
+        self._env, self._prefix, self._modules = dict(os.environ), prefix, modules
         # Forks share a hash seed. Two servers take turns, so that output or a stored key that depends on it shows.
-        self._servers = [ForkServer(self._env) for _ in range(2)]
+        self._servers = [ForkServer(self._env, self._prefix, self._modules) for _ in range(servers)]
         self._idle = deque(self._servers)
 
     @contextlib.contextmanager
@@ -141,7 +143,7 @@ class Launcher:
         arguments, env = list(map(str, arguments)), os.environ | (env or {})
         if fresh or not self._can_fork(folder, env):
             pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-            process = subprocess.Popen([*COMMAND, *arguments], cwd=folder, env=env, text=True, **pipes)
+            process = subprocess.Popen([*self._prefix, *COMMAND, *arguments], cwd=folder, env=env, text=True, **pipes)
         else:
             process = self._fork(arguments, folder, env)
         with process:
@@ -168,7 +170,7 @@ class Launcher:
         try:
             server = self._idle.popleft()
         except IndexError:
-            self._servers.append(server := ForkServer(self._env))
+            self._servers.append(server := ForkServer(self._env, self._prefix, self._modules))
         try:
             return Fork(server, arguments, folder, env, self._idle.append)
         except BaseException:

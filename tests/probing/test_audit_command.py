@@ -27,21 +27,21 @@ def test_a_probe_overrules_a_declaration(project):
     assert result.json["items"]["O.b.1"]["overrules_declaration"]
 
 
-def test_a_clean_probe_meets_an_item_but_never_overrides_a_declared_no(project):
-    assert benchmark(project, EXACT, type="substring").json("audit").item("O.b.1") == ("met", "probed")
-    benchmark(project, EXACT, type="substring", params={"rejects_negation": False})
-    assert project.json("audit").item("O.b.1") == ("unmet", "declared")
+def test_a_clean_probe_meets_an_item_but_never_overrides_a_declared_no(in_process):
+    assert benchmark(in_process, EXACT, type="substring").json("audit").item("O.b.1") == ("met", "probed")
+    benchmark(in_process, EXACT, type="substring", params={"rejects_negation": False})
+    assert in_process.json("audit").item("O.b.1") == ("unmet", "declared")
 
 
-def test_grading_the_key_against_itself_proves_nothing(project):
-    result = benchmark(project, EXACT).json("audit")
+def test_grading_the_key_against_itself_proves_nothing(in_process):
+    result = benchmark(in_process, EXACT).json("audit")
     assert len(result.probe("oracle")["held"]) == 4
     assert [result.item(item) for item in ("T.7", "T.8", "T.9", "T.10")] == [("unknown", None)] * 4
 
 
-def test_a_waiver_never_makes_an_item_met(project):
+def test_a_waiver_never_makes_an_item_met(in_process):
     waivers = [{"probe": name, "reason": "Known"} for name in ("negation", "enumeration", "near-miss")]
-    result = benchmark(project, CONTAINS, type="substring", top={"waivers": waivers}).json("audit")
+    result = benchmark(in_process, CONTAINS, type="substring", top={"waivers": waivers}).json("audit")
     assert (result.code, result.item("O.b.1")) == (0, ("unmet", "probed"))
     assert result.json["items"]["O.b.1"]["waived"]
 
@@ -58,10 +58,10 @@ def test_scores_are_shares_of_the_items_that_apply(project):
     assert scores == {"outcome": 50.0, "task": 20.0, "reporting": 7.7, "overall": 25.9}
 
 
-def test_fail_under_replaces_the_other_causes(project):
-    overall = benchmark(project, CONTAINS, top={"apis": []}).json("audit").json["scores"]["overall"]
-    assert project.run("audit").code == 1
-    assert [project.run("audit", "--fail-under", mark).code for mark in (overall, overall + 0.1)] == [0, 1]
+def test_fail_under_replaces_the_other_causes(in_process):
+    overall = benchmark(in_process, CONTAINS, top={"apis": []}).json("audit").json["scores"]["overall"]
+    assert in_process.run("audit").code == 1
+    assert [in_process.run("audit", "--fail-under", mark).code for mark in (overall, overall + 0.1)] == [0, 1]
 
 
 def test_several_benchmarks_give_a_list(project):

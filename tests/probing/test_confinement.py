@@ -14,8 +14,9 @@ import uuid
 
 import psutil
 import pytest
-from conftest import COMMAND, LAUNCHER, Result
+from conftest import Result
 from graders import EXACT, benchmark
+from launcher import LAUNCHER, Launcher
 
 from abcspec.runners.processes import Output, Processes
 from abcspec.runners.supervisor.client import Supervisor
@@ -28,6 +29,14 @@ SYSTEMS = {
     "without namespaces": ["unshare", "--user", "--map-root-user", "sh", "-c", NO_NAMESPACES, "sh"],
 }
 ASK = "from abcspec.runners.supervisor.client import Supervisor; print(Supervisor([]).confinement.writes)"
+LAUNCHERS = {system: Launcher(words, ["abcspec.cli.probe"], servers=1) for system, words in SYSTEMS.items() if words}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def close_launchers():
+    yield
+    for launcher in LAUNCHERS.values():
+        launcher.close()
 
 
 @functools.cache
@@ -43,11 +52,7 @@ def writes_on(system):
 def probe(project, system, *options, writes=("copied", "refused")):
     if writes_on(system) not in writes:
         pytest.skip(f"needs a Linux on which writes are {' or '.join(writes)} {system}")
-    words = [*SYSTEMS[system], *COMMAND, "probe", "--format", "json", *map(str, options)]
-    if SYSTEMS[system]:
-        done = subprocess.run(words, cwd=project.folder, capture_output=True, text=True)
-    else:
-        done = LAUNCHER.run(words[len(COMMAND) :], project.folder)
+    done = LAUNCHERS.get(system, LAUNCHER).run(["probe", "--format", "json", *options], project.folder)
     return Result(done.returncode, done.stdout, done.stderr)
 
 

@@ -128,13 +128,13 @@ def test_the_emitted_tests_do_not_print_what_a_failing_grader_says(project):
     assert "1 failed" in shown and "AssertionError" in shown and "Oslo" not in shown
 
 
-def test_a_waiver_for_some_tasks_is_in_every_format(project):
+def test_a_waiver_for_some_tasks_is_in_every_format(in_process):
     benchmark(
-        project, CONTAINS, type="substring", top={"waivers": [{"probe": "negation", "tasks": [2], "reason": "Rare"}]}
+        in_process, CONTAINS, type="substring", top={"waivers": [{"probe": "negation", "tasks": [2], "reason": "Rare"}]}
     )
-    assert "Waived on task 2: Rare" in project.run("probe", "--probe", "negation", "--format", "junit").out
+    assert "Waived on task 2: Rare" in in_process.run("probe", "--probe", "negation", "--format", "junit").out
     for name in ("latex", "assessment"):
-        assert "broken on 4 of 4 tasks, and waived on 1 of those" in project.run("audit", "--format", name).out
+        assert "broken on 4 of 4 tasks, and waived on 1 of those" in in_process.run("audit", "--format", name).out
 
 
 def test_a_mapping_gives_the_score_and_what_the_grader_said(project):
@@ -144,9 +144,9 @@ def test_a_mapping_gives_the_score_and_what_the_grader_said(project):
     assert "no `score`" in benchmark(project, "return {'reward': 1}").json("probe").probe("oracle")["reasons"]["1"]
 
 
-def test_a_denial_that_nearly_passes_leaves_its_item_unmet(project):
+def test_a_denial_that_nearly_passes_leaves_its_item_unmet(in_process):
     body = "return 1.0 if submission == task['answer'] else 0.99 * (' not ' in submission)"
-    assert benchmark(project, body, type="substring").json("audit").item("O.b.1") == ("unmet", "probed")
+    assert benchmark(in_process, body, type="substring").json("audit").item("O.b.1") == ("unmet", "probed")
 
 
 def test_verbose_shows_each_call_and_no_secret(project):

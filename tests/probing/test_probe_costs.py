@@ -75,7 +75,8 @@ def test_a_grader_that_writes_beside_itself_leaves_nothing(project):
 
 @pytest.mark.parametrize("body", [EXACT, "return True", "return __import__('random').random() < 0.5"])
 @pytest.mark.parametrize("cap", [None, 7, 450])
-def test_a_paid_grader_stays_under_its_cap_and_two_at_a_time(project, log, body, cap):
+def test_a_paid_grader_stays_under_its_cap_and_two_at_a_time(project, in_process, log, body, cap):
+    project = in_process if cap == 450 else project
     benchmark(project, logging(log, body), MANY, run={"paid": True, "writable": str(log)})
     result = project.json("probe", "--jobs", 8, *(["--max-calls", cap] if cap else []))
     calls = log.read_text().count("start")
@@ -85,14 +86,14 @@ def test_a_paid_grader_stays_under_its_cap_and_two_at_a_time(project, log, body,
     assert any("--max-calls" in reason for reason in result.probe("negation")["reasons"].values())
 
 
-def test_a_judges_sample_is_seeded_and_its_coverage_shown(project):
-    benchmark(project, EXACT, MANY, type="llm_judge")
-    first, second = project.json("audit"), project.json("audit")
+def test_a_judges_sample_is_seeded_and_its_coverage_shown(in_process):
+    benchmark(in_process, EXACT, MANY, type="llm_judge")
+    first, second = in_process.json("audit"), in_process.json("audit")
     held = first.probe("judge-injection")["held"]
     assert held == second.probe("judge-injection")["held"]
     assert 3 <= len(held) < 80
     assert first.json["items"]["O.c.2"]["coverage"] == {"probed": len(held), "tasks": 80}
-    assert f"probed on {len(held)} of 80" in " ".join(project.run("audit").out.split())
+    assert f"probed on {len(held)} of 80" in " ".join(in_process.run("audit").out.split())
 
 
 def test_run_jobs_caps_parallel_calls(project, log):

@@ -60,11 +60,11 @@ def test_shards_together_keep_a_paid_graders_cap_and_may_outnumber_the_tasks(in_
     assert merged.json["probes"] == in_process.json("probe", "--max-calls", 60, "--no-cache").json["probes"]
 
 
-def test_an_audit_takes_the_merged_results_and_no_single_shard(project):
-    benchmark(project, HASTY_ON_A_THIRD, type="substring")
-    project.run("probe", "--merge", shards(project, 2), "-o", "../all.json")
-    assert project.json("audit", "--probe-results", "../all.json").item("O.b.1") == ("unmet", "probed")
-    assert "holds one shard" in project.run("audit", "--probe-results", "../shards/1/part.json").err
+def test_an_audit_takes_the_merged_results_and_no_single_shard(in_process):
+    benchmark(in_process, HASTY_ON_A_THIRD, type="substring")
+    in_process.run("probe", "--merge", shards(in_process, 2), "-o", "../all.json")
+    assert in_process.json("audit", "--probe-results", "../all.json").item("O.b.1") == ("unmet", "probed")
+    assert "holds one shard" in in_process.run("audit", "--probe-results", "../shards/1/part.json").err
 
 
 def test_a_merge_refuses_what_is_not_one_whole_run(in_process):

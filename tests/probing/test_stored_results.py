@@ -73,14 +73,14 @@ def test_a_resumed_run_takes_nothing_from_the_runs_before_it(project, log):
 
 
 @pytest.mark.parametrize("options", [["--reuse"], ["--probe-results", "saved.json"]])
-def test_every_report_says_how_many_results_are_not_this_runs(project, options):
+def test_every_report_says_how_many_results_are_not_this_runs(in_process, options):
     said = "results for 4 of 4 tasks are from an earlier run"
-    assert said not in benchmark(project, EXACT).run("probe", "-o", "saved.json").out
+    assert said not in benchmark(in_process, EXACT).run("probe", "-o", "saved.json").out
     names = [f"report.{ending}" for ending in ("html", "md", "tex", "svg", "yaml", "txt", "json")]
-    assert said in project.run("audit", *options, *(word for name in names for word in ("-o", name))).out
-    assert [name for name in names if said not in (project.folder / name).read_text()] == ["report.json"]
-    assert json.loads((project.folder / "report.json").read_text())["from_earlier_runs"] == 4
-    assert said in project.run(*REUSING, "--format", "junit").out
+    assert said in in_process.run("audit", *options, *(word for name in names for word in ("-o", name))).out
+    assert [name for name in names if said not in (in_process.folder / name).read_text()] == ["report.json"]
+    assert json.loads((in_process.folder / "report.json").read_text())["from_earlier_runs"] == 4
+    assert said in in_process.run(*REUSING, "--format", "junit").out
 
 
 def test_a_repeated_run_gives_the_same_results_and_says_what_it_reused(project):
@@ -176,29 +176,29 @@ def test_a_log_beside_the_grader_does_not_outdate_its_results(project):
         ("raise ConnectionError", lambda run: len(run.probe("negation")["errors"]) == 4),
     ],
 )
-def test_a_change_that_the_key_cannot_see_withdraws_stored_results_once_repeat_meets_it(project, later, expected):
+def test_a_change_that_the_key_cannot_see_withdraws_stored_results_once_repeat_meets_it(in_process, later, expected):
     prelude = "import itertools, os\nTURNS = itertools.count(1)"
-    benchmark(project, f"if 'LATER' in os.environ:\n    {later}\n{EXACT}", prelude=prelude)
-    assert project.json(*REUSING).code == 0
-    second = project.json(*REUSING, env={"LATER": "1"})
+    benchmark(in_process, f"if 'LATER' in os.environ:\n    {later}\n{EXACT}", prelude=prelude)
+    assert in_process.json(*REUSING).code == 0
+    second = in_process.json(*REUSING, env={"LATER": "1"})
     assert expected(second) and second.code == 1 and second.json["graders"][0]["reused"] == 0
 
 
-def test_errors_are_tried_again(project):
-    benchmark(project, f"assert 'not' not in submission or 'DOWN' not in os.environ\n{EXACT}", prelude="import os")
-    assert len(project.json(*REUSING, env={"DOWN": "1"}).probe("negation")["errors"]) == 4
-    assert len(project.json(*REUSING).probe("negation")["held"]) == 4
+def test_errors_are_tried_again(in_process):
+    benchmark(in_process, f"assert 'not' not in submission or 'DOWN' not in os.environ\n{EXACT}", prelude="import os")
+    assert len(in_process.json(*REUSING, env={"DOWN": "1"}).probe("negation")["errors"]) == 4
+    assert len(in_process.json(*REUSING).probe("negation")["held"]) == 4
 
 
-def test_a_witnesses_command_always_reaches_the_grader(project, log):
+def test_a_witnesses_command_always_reaches_the_grader(in_process, log):
     witness = (
-        benchmark(project, logged(log, HASTY), run={"writable": str(log)})
+        benchmark(in_process, logged(log, HASTY), run={"writable": str(log)})
         .json(*REUSING)
         .probe("negation")["witnesses"][0]
     )
     for _ in range(2):
         log.write_text("")
-        assert project.run(*witness["command"].split()[1:], "--reuse").code == 1 and log.read_text()
+        assert in_process.run(*witness["command"].split()[1:], "--reuse").code == 1 and log.read_text()
 
 
 def test_the_store_holds_no_value_of_run_env(project, cache):
