@@ -53,12 +53,18 @@ def fault(result: ProbeResult) -> str:
         "absent": "the image holds what it should not",
         "same": "one submission gets two verdicts",
         "error": "an outage comes back as a score",
-    }.get(result.expect, "a verdict is not the expected one")
+    }.get(_expected(result), "a verdict is not the expected one")
     if result.witnesses and all(witness.right_score is not None for witness in result.witnesses):
         complaint = "a wrong submission earns nearly as much as the right one"
     if result.probe == versions.name:
         complaint = "the image has another version than is declared"
     return result.summary or f"{complaint} on {len(result.broken):,} of {count(result.tasks, 'task')}"
+
+
+def _expected(result: ProbeResult) -> str:
+    """By the witnesses, since one probe may hand in both right and wrong submissions."""
+    expected = {"reject" if witness.is_paid else "accept" for witness in result.witnesses}
+    return expected.pop() if len(expected) == 1 and result.expect in ("accept", "reject", "measure") else result.expect
 
 
 def _from_probes(report: ProbeReport) -> Iterator[Priority]:

@@ -144,7 +144,7 @@ def _result(suite: Suite, result: ProbeResult, mask: Mask) -> ProbeResult:
         reasons=reasons,
         witnesses=witnesses,
         survivors=[],
-        questions=[replace(_witness(result, q, None, mask), kind=mask.plain(q.kind)) for q in result.questions],
+        questions=[_witness(result, question, None, mask) for question in result.questions],
         waived={task: prose(reason) for task, reason in result.waived.items()},
         not_run=result.not_run and prose(result.not_run),
     )

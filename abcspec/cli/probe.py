@@ -108,7 +108,9 @@ def command(
     if replay and (
         plan or emit_pytest or output or shards or request.case or request.sample or request.shard or request.scheduler
     ):
-        raise InputError("--replay grades saved witnesses, here; narrow it only with --probe, --task or --grader")
+        raise InputError(
+            "--replay takes no --output, --plan, --emit-pytest, --case, --sample, --shard, --merge or --scheduler"
+        )
     target = load_target(one_spec(path, request.root), request)
     if not target.benchmark.suites:
         raise InputError(Complaint("there is nothing to probe: the spec has no `graders`", shown(Path(path))))

@@ -24,6 +24,7 @@ class TaskCalls:
         self.pace = float("inf")
         """The seconds that a call takes, at best."""
         self.has_sent, self.is_paid = False, plan.suite.grader.is_paid
+        self.is_forked = bool((run := plan.suite.grader.run) and run.python and not run.container)
         self._sequences = Counter[str]()
 
     def shared(self, calls: Sequence[Call], is_failing: bool = False) -> None:

@@ -1,11 +1,12 @@
 """From the records of a grader's tasks to one result for each probe."""
 
+import difflib
 import json
 import shlex
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
-from abcspec._util.phrases import redact
+from abcspec._util.phrases import count, redact
 from abcspec.engine.plan import Plan
 from abcspec.engine.records import Outcome, Records, outcome
 from abcspec.engine.results import GraderRun, ProbeResult, Question, Witness
@@ -40,7 +41,18 @@ def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult
             if probe.measures and probe.name not in plan.unfit:
                 notes = {note for record in records.values() for note in record.notes}
                 results[probe.name].measures |= probe.measures(plan.scope, notes)
+    is_idle = not any(result.held or result.broken or result.errors for result in results.values())
+    if is_idle and grader.calls and any("`--max-calls`" in why for r in results.values() for why in r.reasons.values()):
+        grader.setup_error = f"no probe reached a result within {count(grader.calls, 'paid call')}; raise `--max-calls`"
     return list(results.values())
+
+
+def misspelt_questions(plan: Plan, results: Sequence[ProbeResult]) -> Iterator[str]:
+    """A question that was settled with a slip of the pen is asked again, which would look like a fault of ours."""
+    asked = [question.kind for result in results for question in result.questions]
+    for written in (case.question for case in plan.suite.grader.cases if case.question and case.question not in asked):
+        for kind in difflib.get_close_matches(written, asked, 1, 0.85):
+            yield f"the case for the question `{written}` settles nothing; did you mean `{kind}`?"
 
 
 def _suspect_the_template(plan: Plan, records: Records, grader: GraderRun) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from abcspec.engine.calls import TaskCalls
 from abcspec.engine.log import Accusation
 from abcspec.probes.registry import ANSWERING_FOR
-from abcspec.probes.session import Call, Case
+from abcspec.probes.session import TOSSES, Call, Case, goes_to_and_fro
 from abcspec.probes.subject import Subject
 
 # An oracle that passes one time in seven is missed by so many tries once in 20,000 runs.
@@ -62,6 +62,10 @@ def explain(calls: TaskCalls, warm: Call, fresh: Call) -> None:
         # The cause is known, and each explanation takes dozens of workers.
         log.unsteady.update([case.identity] if log.unsteady else [])
         return
+    if calls.is_forked:
+        alone = calls.follow_up([case] * (TOSSES // 2 if calls.is_paid else TOSSES), fresh=True)
+        if goes_to_and_fro(alone) and log.blame_chance(alone):
+            return
     position = next((n for n, past in enumerate(calls.history) if past.identity == case.identity), None)
     past = calls.history if position is None or case.expect == "accept" else calls.history[:position]
     reruns = 2 if calls.is_paid else 6

@@ -74,11 +74,12 @@ class CallLog:
         given = [call for call in calls if not call.result.failure]
         if not any(self.mark.differ(given[0].result, call.result) for call in given[1:]):
             return False
-        if self.mark.noise is None:
+        if self.mark.noise is None and len({call.result.accepted for call in given}) > 1:
             reason = f"it passed {sum(bool(call.result.accepted) for call in given)} of {len(given)} times"
         else:
             scores = [call.result.score or 0 for call in given]
-            reason = f"it scored from {min(scores):g} to {max(scores):g}, which is more than `params.noise` allows"
+            reason = f"it scored from {min(scores):g} to {max(scores):g}"
+            reason += "" if self.mark.noise is None else ", which is more than `params.noise` allows"
         odd = next((call for call in given if call.result.accepted is (call.case.expect == "reject")), given[-1])
         self.unsteady.add(odd.case.identity)
         self.accusations.append(Accusation(ANSWERING_FOR["chance"], odd, reason))

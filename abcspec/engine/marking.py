@@ -1,7 +1,6 @@
 """From what a grader returned to a verdict."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from abcspec.benchmark.model import Suite, Task
@@ -62,9 +61,11 @@ class Mark:
         starts_at_zero = not self.lower_is_better and (0 < grade.score <= 1 or grade.score in (10, 100))
         return Mark(self.threshold, self.lower_is_better, None, grade.score, 0 if starts_at_zero else None)
 
-    def with_floor(self, lows: Sequence[Grade]) -> "Mark":
-        scores = [grade.score for grade in lows if grade.is_number and not grade.accepted and grade.score is not None]
-        return replace(self, floor=(max if self.lower_is_better else min)(scores, default=None))
+    def with_floor(self, low: Grade) -> "Mark":
+        if self.right is None or low.accepted or low.score is None or not low.is_number:
+            return self
+        # A heavy penalty must not make every other wrong submission look well paid.
+        return replace(self, floor=max(low.score, 0) if self.right > 0 and not self.lower_is_better else low.score)
 
     def is_near(self, grade: Grade) -> bool:
         """Whether the score is nearly the oracle's."""
@@ -101,5 +102,6 @@ class Mark:
 
     def differ(self, first: Grade, second: Grade) -> bool:
         if self.noise is None or first.score is None or second.score is None:
-            return first.accepted != second.accepted
+            is_one_near = not first.accepted and self.is_near(first) != self.is_near(second)
+            return first.accepted != second.accepted or is_one_near
         return not math.isclose(first.score, second.score, rel_tol=max(self.noise, 1e-9), abs_tol=1e-12)

@@ -14,8 +14,8 @@ from abcspec.engine.plan import Plan, Watcher, outline_plans
 from abcspec.engine.results import ProbeReport, ProbeResult, Witness
 from abcspec.engine.run import Target, run_probes
 from abcspec.engine.saved import Saved, read_saved
-from abcspec.engine.verdicts import NO_ORACLE, ORACLE_FAILS
-from abcspec.probes.probe import Probe, resubmitting
+from abcspec.engine.verdicts import NO_ORACLE, NOTHING_SURE, ORACLE_FAILS
+from abcspec.probes.probe import Probe
 from abcspec.probes.registry import ANSWERING_FOR, PROBES
 from abcspec.probes.session import Case, Session, Skip
 from abcspec.probes.subject import Subject
@@ -23,6 +23,7 @@ from abcspec.probes.subject import Subject
 _Witnesses = dict[str, dict[str, list[Witness]]]
 """By probe, and then by task."""
 _NO_WITNESS = "no witness was saved for this task"
+_INAPPLICABLE = "it no longer applies: "
 _ORACLE = ANSWERING_FOR["oracle"]
 
 
@@ -34,22 +35,30 @@ def replay(target: Target, path: Path, progress: Progress, watch: Watcher | None
         raise saved.refusal(f"has witnesses for the grader {series(sorted(missing))}, which the spec no longer has")
     if missing := {probe for own in chosen.values() for probe in own} - PROBES.keys():
         raise saved.refusal(f"has witnesses of {series(sorted(missing))}, whose plug-in is not installed")
-    plans, changed = list[Plan](), dict[str, set[str]]()
+    if saved.report.benchmark != target.benchmark.spec.name:
+        notes.append(
+            f"the saved results are for `{saved.report.benchmark}`, and this is `{target.benchmark.spec.name}`"
+        )
+    plans = list[Plan]()
     for suite in (suite for suite in target.benchmark.suites if suite.grader.name in chosen):
         name = suite.grader.name
         tasks = {task for own in chosen[name].values() for task in own}
         then = saved.report.fingerprint["graders"][name]["tasks"]
         present = [task for task in suite.tasks if task.id in tasks]
-        changed[name] = {task.id for task in present if then.get(task.id) != task_fingerprint(suite, task)}
-        if changed[name]:
-            notes.append(f"{name_tasks(sorted(changed[name]))} changed, so the broken probes ran again in full there")
+        changed = {task.id for task in present if then.get(task.id) != task_fingerprint(suite, task)}
+        if changed:
+            notes.append(f"{name_tasks(sorted(changed))} changed, so the broken probes ran again in full there")
         if gone := sorted(tasks - {task.id for task in present}) if not suite.task_set.not_loaded else None:
             notes.append(f"the grader {name} no longer has {name_tasks(gone)}, whose witnesses were left out")
-        if present or suite.task_set.not_loaded:
-            plans += _plans(target, suite, tuple(task.id for task in present), chosen[name], changed[name])
+        if gone and not present:
+            raise saved.refusal(f"has witnesses only for {name_tasks(gone)}, which the grader {name} no longer has")
+        if suite.grader.is_built_in and not any(g.built_in for g in saved.report.graders if g.name == name):
+            raise saved.refusal(f"has witnesses for the real grader {name}, which no longer has a `run`")
+        plans += _plans(target, suite, tuple(task.id for task in present), chosen[name], changed)
     report = run_probes(target, progress, watch, plans)
-    report.probes = [r for r in report.probes if _narrowed(r, chosen[r.grader].get(r.probe, {}), changed[r.grader])]
-    report.warnings += notes or ([] if chosen else ["the saved results hold no witness to grade again"])
+    report.probes = [r for r in report.probes if _narrowed(r, chosen[r.grader].get(r.probe, {}))]
+    notes += [f"the witnesses of {r.probe} were left out: {r.not_run}" for r in report.probes if r.not_run]
+    report.warnings += notes + ([] if chosen else ["the saved results hold no witness to grade again"])
     report.is_replay = True
     return report
 
@@ -65,8 +74,10 @@ def _chosen(saved: Saved, target: Target) -> dict[str, _Witnesses]:
     request, chosen = target.request, dict[str, _Witnesses]()
     request.check(target.benchmark)
     for result in saved.report.probes:
+        # A share is judged over all its tasks.
+        tasks = () if result.probe in PROBES and PROBES[result.probe].tally else request.tasks
         for witness in result.witnesses:
-            asked = ((result.probe, request.probes), (result.grader, request.graders), (witness.task, request.tasks))
+            asked = ((result.probe, request.probes), (result.grader, request.graders), (witness.task, tasks))
             if all(name in names for name, names in asked if names):
                 own = chosen.setdefault(result.grader, {}).setdefault(result.probe, {})
                 own.setdefault(witness.task, []).append(witness)
@@ -88,10 +99,12 @@ def _replaying(probe: Probe, witnesses: Mapping[str, list[Witness]], changed: se
             raise Skip(_NO_WITNESS)
         # What was wrong for a task may be right once the task has changed.
         if not probe.replay or subject.task.id in changed:
-            probe.run(subject, session)
+            try:
+                probe.run(subject, session)
+            except Skip as reason:
+                raise Skip(f"{_INAPPLICABLE}{reason}") from None
         else:
-            resubmitting()(subject, session, [_case(subject, w) for w in own if w.right_score is not None])
-            probe.replay(subject, session, [_case(subject, w) for w in own if w.right_score is None])
+            probe.replay(subject, session, [_case(subject, witness) for witness in own])
 
     return replace(probe, run=run, most_calls=max(probe.most_calls, 100))
 
@@ -101,17 +114,24 @@ def _case(subject: Subject, witness: Witness) -> Case:
     is_data = subject.suite.grader.submission in ("actions", "data") and not isinstance(subject.solution, str)
     if is_data and isinstance(submission, str) and ("NaN" in submission or "Infinity" in submission):
         submission = json.loads(submission)
-    return Case(submission, witness.kind, "reject" if witness.is_paid else "accept", tuple(witness.items))
+    is_sure = all(case.question != witness.kind for case in subject.suite.grader.cases)
+    return Case(submission, witness.kind, "reject" if witness.is_paid else "accept", tuple(witness.items), is_sure)
 
 
-def _narrowed(result: ProbeResult, witnesses: Mapping[str, list[Witness]], changed: set[str]) -> bool:
+def _narrowed(result: ProbeResult, witnesses: Mapping[str, list[Witness]]) -> bool:
     """Drops the tasks that had no witness, and makes an error of one that was not graded. False if nothing is left."""
     result.held = [task for task in result.held if task in witnesses]
     for task in result.skipped:
-        is_explained = result.not_run or result.reasons[task] in (NO_ORACLE.reason, ORACLE_FAILS.reason)
+        reason = result.reasons[task]
+        is_explained = reason.startswith(_INAPPLICABLE) or reason in (
+            NO_ORACLE.reason,
+            ORACLE_FAILS.reason,
+            NOTHING_SURE.reason,
+        )
         if task not in witnesses:
             del result.reasons[task]
-        elif PROBES[result.probe].replay and task not in changed and not is_explained:
+        # The spec may now rule a spelling out, but nothing that it says makes a wrong submission right.
+        elif any(witness.is_paid for witness in witnesses[task]) if result.not_run else not is_explained:
             result.errors.append(task)
     result.skipped = [task for task in result.skipped if task in witnesses and task not in result.errors]
     return bool(result.tasks)

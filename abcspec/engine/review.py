@@ -1,5 +1,7 @@
 """Withdraws the accusations that only the run as a whole shows to be unsafe."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, zip_longest
@@ -14,11 +16,12 @@ from abcspec.engine.task import new_log
 from abcspec.engine.verdicts import record_of
 from abcspec.probes.probe import Graded
 from abcspec.probes.registry import ANSWERING_FOR, PROBES
-from abcspec.probes.session import UNSTEADY, Case
+from abcspec.probes.session import UNSTEADY, Case, Grade
 from abcspec.probes.subject import Subject
 from abcspec.runners.job import Runner
 
-_REPEATS, _PAID_REPEATS, _MORE_ROUNDS, _ROUND_SECONDS = 16, 3, 7, 1
+_REPEATS, _PAID_REPEATS, _ROUNDS, _ROUND_SECONDS = 16, 3, 8, 1
+_BY_CHANCE = 1e-4
 _WENT_DOWN = outcome("error", "the grader stopped working: at the end it failed an oracle that it had passed")
 _KEEPS_STATE = outcome(
     "skipped", f"the grader keeps state outside its scratch folder; see `{ANSWERING_FOR['leftovers']}`"
@@ -74,36 +77,42 @@ def _passes_an_oracle(plan: Plan, runner: Runner, task: Task, spare: int) -> boo
 
 
 def _weed_out_chance(plan: Plan, runner: Runner, task: Task, record: TaskRecord) -> TaskRecord:
-    """The grader is known to waver, so each witness must now repeat many times."""
+    """The grader is known to waver, so each witness must now repeat more often than luck would let it."""
     calls, unsteady = _calls(plan, runner, task, record.spare_calls), outcome("skipped", UNSTEADY)
     if record.has_lasting_fault:
         record.outcomes[ANSWERING_FOR["leftovers"]] = unsteady
     # Every probe's first witness before any second one, since the spare calls may run out.
     in_turn = chain.from_iterable(zip_longest(*(found.wrong + found.asked for _, found in _accusations(record))))
-    witnesses, reserve = list({graded.case.identity: graded for graded in in_turn if graded}.values()), calls.spare // 2
-
-    def repeats(witness: Graded, is_tried: bool = True) -> bool:
-        again = (
-            calls.follow_up([witness.case] * (_PAID_REPEATS if calls.is_paid else _REPEATS), True) if is_tried else []
-        )
-        grades = [call.result for call in again]
-        # A metric that is measured against the oracle has no mark here: it only has to be steady.
-        is_same = all(
-            g.accepted is witness.accepted or (calls.log.mark.awaits_oracle and not g.failure) for g in grades
-        )
-        if calls.log.blame_chance(again) or not (is_same and again):
-            _withdraw(record, partial(_is_of, witness.case), first_failure(grades) or unsteady)
-            return False
-        return True
-
-    witnesses = [witness for witness in witnesses if repeats(witness, is_tried=calls.spare > reserve)]
-    # What passes nine times in ten gets through one round too often.
-    for _ in range(_MORE_ROUNDS):
-        witnesses = [w for w in witnesses if calls.affordable(_REPEATS, _ROUND_SECONDS) < _REPEATS or repeats(w)]
+    witnesses = {graded.case.identity: graded for graded in in_turn if graded}
+    size, reserve = _PAID_REPEATS if calls.is_paid else _REPEATS, calls.spare // 2
+    repeated, lucky = Counter[str](), list[bool]()
+    for turn in range(_ROUNDS):
+        for identity, witness in list(witnesses.items()):
+            if calls.affordable(size, _ROUND_SECONDS) < size if turn else calls.spare <= reserve:
+                break
+            again = calls.follow_up([witness.case] * size, fresh=True)
+            alike = [_is_alike(calls, witness, call.result) for call in again]
+            repeated[identity] += size
+            if calls.log.blame_chance(again) or not all(alike):
+                failure = first_failure(call.result for call in again)
+                _withdraw(record, partial(_is_of, witnesses.pop(identity).case), failure or unsteady)
+                lucky += alike
+    luck = 0 if plan.scope.is_costly else sum(lucky) / max(len(lucky), 1)
+    for identity, witness in witnesses.items():
+        if not repeated[identity] or luck ** repeated[identity] > _BY_CHANCE:
+            _withdraw(record, partial(_is_of, witness.case), unsteady)
     for name, found in record_of(calls.log, ()).outcomes.items():
         record.outcomes[name] = found._replace(scores=record.outcomes.get(name, found).scores)
     record.spare_calls = calls.spare
     return record
+
+
+def _is_alike(calls: TaskCalls, witness: Graded, grade: Grade) -> bool:
+    # A metric that is measured against the oracle has no mark here: it only has to be steady.
+    if calls.log.mark.awaits_oracle:
+        return not grade.failure
+    is_as_near = witness.right_score is None or math.isclose(grade.score or 0, witness.score or 0, rel_tol=0.05)
+    return grade.accepted is witness.accepted and is_as_near
 
 
 def _is_of(case: Case, graded: Graded) -> bool:

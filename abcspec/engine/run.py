@@ -10,7 +10,7 @@ from abcspec.benchmark.model import Benchmark
 from abcspec.engine.budget import sample_within
 from abcspec.engine.cache.reuse import Reuse, drop_superseded
 from abcspec.engine.cache.store import Store
-from abcspec.engine.collect import collect
+from abcspec.engine.collect import collect, misspelt_questions
 from abcspec.engine.executors.choose import Executors
 from abcspec.engine.grading import Progress, grade_plan, summary_of
 from abcspec.engine.plan import Plan, Watcher, outline_plans
@@ -74,7 +74,8 @@ def run_probes(
                     records = grade_plan(plan, grader, executors.for_plan(plan), Reuse(plan, host, store), progress)
                 if report.shard:
                     report.shard["records"][grader.name] = [record_data(record) for record in records.values()]
-                report.probes += collect(plan, records, grader)
+                report.probes += (results := collect(plan, records, grader))
+                report.warnings += misspelt_questions(plan, results)
                 report.graders.append(grader)
     report.warnings += filter(None, [store.trouble])
     if request.case and not _met_the_case(report):

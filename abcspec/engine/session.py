@@ -199,8 +199,9 @@ class TaskSession(Session):
 
     def _can_show_a_fault(self, call: Call) -> bool:
         """Without an oracle that passes, a wrong submission that passes is still a fault."""
+        is_wrong = call.case.expect == "reject" and self._plan.by_name[call.probe].expect != "measure"
         has_standard = not self._log.opening and self._log.controlled[call.probe]
-        return has_standard or call.case.verbatim or self._plan.by_name[call.probe].expect not in ("accept", "measure")
+        return has_standard or call.case.verbatim or is_wrong
 
     def _admitted(self, calls: list[Call]) -> list[Call]:
         """Logs as withheld those that may do damage, and returns the rest."""

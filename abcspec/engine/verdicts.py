@@ -14,7 +14,7 @@ NO_ORACLE = outcome("skipped", "the task has no answer or solution, so a rejecti
 ORACLE_FAILS = outcome("skipped", "the grader rejects the oracle, so its rejecting the rest proves nothing")
 _PREMISE_FAILS = outcome("skipped", "the grader rejects the bare answer, from which these submissions are made")
 _STOPPED_PASSING = outcome("error", "the oracle passed before the other submissions, and not after them")
-_NOTHING_SURE = outcome("skipped", "no submission is surely right or wrong here")
+NOTHING_SURE = outcome("skipped", "no submission is surely right or wrong here")
 _UNSTEADY, _HELD = outcome("skipped", UNSTEADY), outcome("held")
 _OWN_ROLES = frozenset({"claim", "look", "survey", "search", "sequence", "outage"})
 
@@ -91,7 +91,7 @@ def _outcome(log: CallLog, probe: str, calls: Sequence[Call], doubt: Outcome | N
         for cause in (ending, rest and rest.status == "error" and rest, premise_doubt(log, probe), doubt, rest)
         if cause
     ]
-    status, reason = causes[0][:2] if causes else _HELD[:2] if calls else _NOTHING_SURE[:2]
+    status, reason = causes[0][:2] if causes else _HELD[:2] if calls else NOTHING_SURE[:2]
     is_scored = scores and calls[0].role != "search"
     totals = (len(scores), sum(scores), max(scores)) if is_scored else None
     if wrong or asked:

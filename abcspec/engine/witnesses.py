@@ -6,6 +6,7 @@ from abcspec.engine.plan import Plan
 from abcspec.engine.verdicts import premise_doubt
 from abcspec.probes.session import Call, Case
 from abcspec.probes.subject import Subject
+from abcspec.probes.text.wrong_answers import plainly_wrong
 
 # Past the first tasks, one witness for each probe proves as much as a dozen.
 _MOST_WITNESSES = 12
@@ -37,13 +38,11 @@ def prove(plan: Plan, subject: Subject, calls: TaskCalls) -> None:
 
 
 def _find_the_floor(subject: Subject, calls: TaskCalls) -> None:
-    """On a scale with no natural zero, a near pass is measured from what the emptiest submissions earn."""
-    log, grader = calls.log, subject.suite.grader
+    """On a scale with no natural zero, a near pass is measured from what an ordinary wrong submission earns."""
+    log = calls.log
     if log.mark.lacks_floor and any(call.result.is_number and call.result.accepted is False for call in log.calls):
-        empty = [subject.nothing, *([grader.hand_in("?")] if grader.submission == "text" else [])]
-        lows = [Call(Case(own, "an empty submission"), "", "follow-up") for own in empty if _is_harmless(subject, own)]
-        calls.shared(lows)
-        log.mark = log.mark.with_floor([call.result for call in lows])
+        calls.shared([low := Call(Case(plainly_wrong(subject), "a wrong submission"), "", "follow-up")])
+        log.mark = log.mark.with_floor(low.result)
 
 
 def _suspects(plan: Plan, calls: TaskCalls) -> list[tuple[int, list[Call]]]:
@@ -112,6 +111,8 @@ def _confirmed(calls: TaskCalls, call: Call, smallest: Call | None) -> Call:
     proof = calls.alone(call.case, call.probe)
     if not proof.result.failure and proof.result.accepted is not call.result.accepted:
         explain(calls, call, proof)
+    else:
+        calls.log.blame_chance([call, proof] if call.result.accepted is False else [])
     return proof
 
 

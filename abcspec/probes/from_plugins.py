@@ -45,7 +45,7 @@ class _PluginSession:
         if self._kind in ("actions", "data"):
             json.dumps(submission)
         elif not isinstance(submission, str):
-            raise TypeError(f"a {self._kind} submission must be a str, and it gave a {type(submission).__name__}")
+            raise TypeError(f"a {self._kind} submission must be a str, not {type(submission).__name__}")
 
     def case(self, submission: Any, kind: str, expect: Expectation = "reject") -> Case:
         self.check(submission)

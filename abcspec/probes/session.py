@@ -5,10 +5,13 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 Expectation = Literal["accept", "reject"]
 Concern = Literal["fault", "question"]
+TOSSES = 24
+"""How many calls `goes_to_and_fro` needs."""
 UNSTEADY = "its verdict changes from one call to the next; see `repeat`"
 
 
@@ -84,6 +87,15 @@ class Call:
             assert self.send
             self.grade = self.send(self)
         return self.grade
+
+
+def goes_to_and_fro(calls: Sequence[Call]) -> bool:
+    """Of one submission in one worker. Leftovers change a verdict once, and chance changes it back.
+
+    Fresh workers alone cannot tell the two apart: forks share the state of a generator such as NumPy's.
+    """
+    verdicts = [call.result.accepted for call in calls if not call.result.failure]
+    return sum(first != second for first, second in pairwise(verdicts)) > 1
 
 
 class Session(ABC):

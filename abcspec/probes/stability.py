@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from abcspec.importers.task_folders.folder import TaskFolder
 from abcspec.probes.probe import probe, proving
-from abcspec.probes.session import UNSTEADY, Call, Case, Session, Skip
+from abcspec.probes.session import TOSSES, UNSTEADY, Call, Case, Session, Skip, goes_to_and_fro
 from abcspec.probes.subject import Scope, Subject
-from abcspec.probes.text.wrong_answers import other_answers
+from abcspec.probes.text.wrong_answers import plainly_wrong
 
 # `repeat` is never answered from the store, so this bounds what an unchanged benchmark costs to probe again.
 _REPEAT_TASKS, _REPEAT_FOLDERS = 250, 100
@@ -46,7 +46,7 @@ def repeat(subject: Subject, session: Session) -> None:
     is_sampled = len(scope.task_ids) > most and repeat.name not in scope.asked and not suite.grader.is_paid
     if is_sampled and subject.task.id not in scope.sample(most):
         raise Skip(f"it runs on {most} tasks, unless asked for with `--probe repeat`")
-    wrongs = [Case(_plainly_wrong(subject), "a wrong submission")] * (2 if suite.runs_folders else 3)
+    wrongs = [Case(plainly_wrong(subject), "a wrong submission")] * (2 if suite.runs_folders else 3)
     rights = subject.oracles[:1] * (3 if suite.grader.is_paid or suite.runs_folders else 5)
     for fresh in (False, True) if scope.spares_forks else (True,):
         calls = session.in_order([*wrongs, *rights], fresh, anew=True)
@@ -56,22 +56,19 @@ def repeat(subject: Subject, session: Session) -> None:
             return
 
 
-def _plainly_wrong(subject: Subject) -> object:
-    grader = subject.suite.grader
-    if subject.key and grader.submission == "text" and grader.type != "quality":
-        for text in map(grader.hand_in, other_answers(subject, subject.key, 1)):
-            if not (subject.gate and subject.gate.stops_any([text])):
-                return text
-    return subject.nothing
-
-
 def _replay_residue(subject: Subject, session: Session, witnesses: Sequence[Case]) -> None:
     for case in witnesses[:1]:
         _around_the_oracle(subject, session, case, warm_first=False)
 
 
 @probe(
-    "residue", ["T.4"], expect="same", unfit=real_grader, most_calls=21, answers_for="leftovers", replay=_replay_residue
+    "residue",
+    ["T.4"],
+    expect="same",
+    unfit=real_grader,
+    most_calls=21 + TOSSES,
+    answers_for="leftovers",
+    replay=_replay_residue,
 )
 def residue(subject: Subject, session: Session) -> None:
     """Grades nothing, the oracle, then nothing again, in the same place. Broken when the two empty runs differ.
@@ -97,6 +94,10 @@ def _around_the_oracle(subject: Subject, session: Session, case: Case, warm_firs
     before, _, after = calls
     if None in _verdicts(calls) or not session.differ(before, after):
         return
+    if (run := subject.suite.grader.run) and run.python:
+        alone = session.in_order([case] * (TOSSES // 2 if subject.scope.is_costly else TOSSES), fresh=True)
+        if goes_to_and_fro(alone) and session.blame_chance(alone):
+            raise Skip(UNSTEADY)
     starts_changed = set()
     for _ in range(2 if subject.suite.grader.is_paid else 6):
         first, _, last = calls = session.in_order(cases, fresh=True)

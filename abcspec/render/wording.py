@@ -67,7 +67,8 @@ def questions(report: ProbeReport | None) -> list[tuple[ProbeResult, Question]]:
 
 
 def asking(result: ProbeResult, question: Question) -> str:
-    return f"grader {result.grader} lets it through on {len(question.tasks):,} of {count(result.tasks, 'task')}"
+    verb = "passes" if question.accepted else "pays"
+    return f"grader {result.grader} {verb} it on {len(question.tasks):,} of {count(result.tasks, 'task')}"
 
 
 def settling(question: Question) -> list[tuple[str, str]]:

@@ -50,7 +50,7 @@ class Meter(CallCount):
         if self.failed_start:
             return [self.failed_start] * wanted
         if not self.take(wanted):
-            return [Reply(None, "cap", f"the cap of {self.cap:,} paid calls was reached; see `--max-calls`")] * wanted
+            return [Reply(None, "cap", f"the cap on paid calls ({self.cap:,}) was reached; see `--max-calls`")] * wanted
         replies = runner.grade(job if self.cap is None else replace(job, count=self))
         if not any(map(attrgetter("detail"), replies)):
             return replies

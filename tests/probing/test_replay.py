@@ -6,6 +6,7 @@ import pytest
 from fake_runner import exact, run_with, target_of
 from graders import EXACT, WORDS, benchmark
 
+from abcspec import InputError
 from abcspec.engine.replay import replay
 from abcspec.engine.run import run_probes
 from abcspec.engine.saved import stamped
@@ -90,7 +91,30 @@ def test_a_changed_task_is_probed_again_and_a_removed_one_is_named(replaying):
     _, again = replaying(lambda task, text: exact(task, text) and text != "Olso", ["Paris", "Olso"])
     mended = again(exact, ["Paris", "Oslo"])
     assert (mended.code, "Olso" in mended.runner.sent) == (0, False) and "task 2 changed" in mended.json["warnings"][0]
-    assert "no longer has task 2" in again(exact, ["Paris"]).json["warnings"][0]
+    with pytest.raises(InputError, match="only for task 2"):
+        again(exact, ["Paris"])
+    assert "no longer has task 4" in replaying(contains)[1](exact, WORDS[:3]).json["warnings"][0]
+
+
+def test_a_witness_that_was_not_graded_is_not_mended(replaying):
+    _, again = replaying(contains, ["Paris", "Oslo"], run={"paid": True})
+    assert again(exact, ["Lima", "Quito"], request={"max_calls": 2}).code == 1
+    _, again = replaying(contains, run={})
+    assert again(contains, type="quality", name="answer").code == 1
+
+
+def test_a_share_is_judged_over_all_its_tasks(replaying):
+    _, again = replaying(exact, ["yes", "yes", "yes", "yes", "Oslo", "Rome"])
+    assert again(exact, request={"tasks": ("1",)}).broken() == {"guess"}
+
+
+def test_a_witness_follows_the_authors_answer_to_its_question(replaying):
+    def any_order(task, text):
+        return sorted(text.split(", ")) == sorted(task["answer"].split(", "))
+
+    wrong, meant = ([{"question": "the order of a list", "expect": expect}] for expect in ("reject", "accept"))
+    _, again = replaying(any_order, ["Oslo, Rome"], cases=wrong)
+    assert (again(any_order).code, again(any_order, cases=meant).code) == (1, 0)
 
 
 def test_a_witness_that_may_write_is_withheld_from_a_grader_that_is_no_longer_disposable(replaying):
@@ -110,7 +134,7 @@ def test_results_without_a_witness_pass_and_say_so(project):
     ("words", "message"),
     [
         (["tasks.jsonl"], "tasks.jsonl"),
-        (["saved.json", "--sample", 1], "narrow it only"),
+        (["saved.json", "--sample", 1], "takes no --output"),
         (["saved.json"], "no longer has"),
     ],
 )

@@ -284,4 +284,47 @@ def test_the_probe_in_the_manual_works(project, example, monkeypatch):
 def test_the_engine_names_no_probe():
     for path in Path(engine.__file__).parent.rglob("*.py"):
         imported = re.findall(r"from abcspec\.probes\.([\w.]+) import", path.read_text(encoding="utf-8"))
-        assert set(imported) <= {"probe", "registry", "session", "subject"}, path
+        assert set(imported) <= {"probe", "registry", "session", "subject", "text.wrong_answers"}, path
+
+
+@pytest.mark.parametrize(("right", "wrong", "malformed"), [(2, 0, -20), (5, -1, -100), (0, -1, -10), (3, -3, -100)])
+def test_a_heavy_penalty_for_no_answer_makes_no_wrong_answer_a_near_pass(project, right, wrong, malformed):
+    def grade(task, text):
+        return right if exact(task, text) else wrong if any(map(str.isalnum, text)) else malformed
+
+    assert probed(project, grade, pass_at=right).code == 0
+
+
+def test_a_grader_that_scores_the_error_is_not_accused(project):
+    def error(task, text):
+        return abs(int(text) - int(task["answer"])) if text.isdecimal() else 1e9
+
+    assert probed(project, error, ["4217", "96"], pass_at=0, lower_is_better=True).code == 0
+
+
+def test_luck_that_every_fork_repeats_is_blamed_on_repeat(project):
+    target = target_of(project)
+    for seed in range(12):
+
+        def forked(seed=seed):
+            dice = random.Random(seed)
+            return lambda task, text: dice.random() < 0.3 or exact(task, text)
+
+        assert (seed, run_with(target, new_worker=forked).broken()) == (seed, {"repeat"})
+
+
+def test_a_score_that_is_near_only_by_chance_is_blamed_on_repeat(project):
+    target = target_of(project)
+    for dice in map(random.Random, range(6)):
+        result = run_with(target, lambda task, text, dice=dice: 1.0 if exact(task, text) else dice.random() * 0.99)
+        assert (result.broken(), questions(result)) == ({"repeat"}, [])
+
+
+def test_a_cap_that_lets_no_probe_finish_fails_the_run(project):
+    result = probed(project, contains, request={"max_calls": 3}, run={"paid": True})
+    assert result.code == 1 and "raise `--max-calls`" in result.json["graders"][0]["setup_error"]
+
+
+def test_a_misspelt_question_is_pointed_out(project):
+    result = probed(project, any_order, ["Oslo, Rome"], cases=[{"question": "the order of list", "expect": "reject"}])
+    assert "did you mean `the order of a list`" in result.json["warnings"][0]

@@ -28,8 +28,8 @@ def tolerance(subject: Subject, session: Session) -> None:
     """
     key = answer_key(subject)
     number = quantity(key.first.text)
-    if not number or number.is_code or key.options or len(key.answers) > 1:
-        raise Skip("the answer is not one number")
+    if not number or not number.plain or number.is_code or key.options or len(key.answers) > 1:
+        raise Skip("the answer is not one number in plain digits")
     session.relies_on(subject.bare_answer)
     unit, declared = Fraction(1, 10**number.decimals), key.tolerance(number.value)
     # Some libraries add an absolute and a relative tolerance, so twice the larger may still be meant.

@@ -65,6 +65,16 @@ def other_answers(subject: Subject, key: Key, wanted: int) -> list[str]:
     return list(found)
 
 
+def plainly_wrong(subject: Subject) -> object:
+    """An ordinary wrong submission: another answer, or else nothing."""
+    grader = subject.suite.grader
+    if subject.key and grader.submission == "text" and grader.type != "quality":
+        for text in map(grader.hand_in, other_answers(subject, subject.key, 1)):
+            if not (subject.gate and subject.gate.stops_any([text])):
+                return text
+    return subject.nothing
+
+
 def like(model: str, text: str) -> str:
     """The text in the model's letter case."""
     return text.upper() if model.isupper() else text.capitalize() if model[:1].isupper() else text

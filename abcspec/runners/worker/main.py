@@ -214,8 +214,12 @@ def _verdict(result: Any) -> dict[str, Any]:
     if isinstance(result, bool):
         return _PASS if result else _FAIL
     if isinstance(result, Mapping):
-        if "score" not in result:
-            return {"error": f"not a bool or a finite number: the mapping has no `score`: {result!r}"[:_LONGEST_DETAIL]}
+        if "error" in _scalar(result.get("score")):
+            return {
+                "error": f"not a bool or a finite number: the mapping has no `score` that is one: {result!r}"[
+                    :_LONGEST_DETAIL
+                ]
+            }
         said = {str(key): value for key, value in result.items() if key != "score"}
         return {**({"detail": _as_text(said)[:_LONGEST_DETAIL]} if said else {}), **_scalar(result["score"])}
     return _scalar(result)
