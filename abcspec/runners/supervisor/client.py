@@ -15,13 +15,7 @@ from typing import IO, Literal, NamedTuple, Self
 
 from abcspec.runners.supervisor.messages import receive, send
 
-# An empty package stands in for abcspec's `__init__.py`, which imports `typing`.
-_START = (
-    "import sys; package = sys.modules['abcspec'] = type(sys)('abcspec'); "
-    "package.__path__, sys.path[:] = sys.argv[1:2], sys.argv[2:]; "
-    "from abcspec.runners.supervisor.server import main; main()"
-)
-_PACKAGE = os.path.abspath(Path(__file__).parents[2])
+_START = "import sys; sys.path[:] = sys.argv[1:]; from abcspec.runners.supervisor.server import main; main()"
 _KILLED = -9
 _CANNOT_CONFINE = (
     "this system offers no way to keep the benchmark's code from changing your files (it takes user namespaces or "
@@ -136,15 +130,7 @@ class Supervisor:
         temporary = os.path.realpath(tempfile.gettempdir())
         usual = [temporary, "/var/tmp", os.path.expanduser("~"), *map(str, self._expected)]
         control, far_end = socket.socketpair()
-        options = [
-            "-I",
-            "-S",
-            *["-B"] * sys.dont_write_bytecode,
-            "-c",
-            _START,
-            _PACKAGE,
-            *map(os.path.abspath, sys.path),
-        ]
+        options = ["-I", "-S", *["-B"] * sys.dont_write_bytecode, "-c", _START, *map(os.path.abspath, sys.path)]
         with far_end:
             # Its own session: Ctrl-C reaches abcspec alone, which then ends the rest in order.
             server = subprocess.Popen(

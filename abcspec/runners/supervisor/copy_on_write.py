@@ -4,11 +4,12 @@ The view starts wholly read-only, and overlays then make as much of it writable 
 wrong with an overlay refuses a write, and never lets one through.
 """
 
-import _thread
 import contextlib
 import os
+import re
 import stat
 import struct
+import threading
 import time
 
 from abcspec.runners.supervisor.channels import channels
@@ -43,7 +44,7 @@ def confine(limits: WriteLimits) -> None:
     libc("pivot_root", ".", ".")
     libc("umount2", ".", _DETACH)
     os.chdir("/")
-    _thread.start_new_thread(_refresh, (view.overlays,))
+    threading.Thread(target=_refresh, args=(view.overlays,), daemon=True).start()
 
 
 def _refresh(overlays: list[int]) -> None:
@@ -189,8 +190,4 @@ def _ancestry(path: str) -> list[str]:
 
 
 def _unescaped(field: bytes) -> str:
-    if b"\\" in field:
-        import re
-
-        field = re.sub(rb"\\([0-7]{3})", lambda match: bytes([int(match[1], 8)]), field)
-    return os.fsdecode(field)
+    return os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda match: bytes([int(match[1], 8)]), field))

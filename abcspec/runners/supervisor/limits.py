@@ -2,22 +2,22 @@
 
 import ctypes
 import os
+from typing import NamedTuple
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
 
-class WriteLimits:
+class WriteLimits(NamedTuple):
     """All paths are absolute, and hold no links."""
 
-    def __init__(self, private: str, scratch: str, writable: list[str], expected: list[str]) -> None:
-        self.private = private
-        """The supervisor's own folder, which is removed at the end."""
-        self.scratch = scratch
-        """Inside `private`."""
-        self.writable = writable
-        """The user's files and folders that may really change."""
-        self.expected = expected
-        """Folders in which writes are likely."""
+    private: str
+    """The supervisor's own folder, which is removed at the end."""
+    scratch: str
+    """Inside `private`."""
+    writable: list[str]
+    """The user's files and folders that may really change."""
+    expected: list[str]
+    """Folders in which writes are likely."""
 
 
 def libc(function: str, *arguments: object) -> int:

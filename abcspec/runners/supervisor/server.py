@@ -1,13 +1,14 @@
 """The supervisor's process. It stays outside the confinement, and clears up after the spawner, which is its child."""
 
-import _socket
 import contextlib
 import os
 import signal
+import socket
 import sys
+import tempfile
 from collections.abc import Callable
 
-from abcspec.runners.supervisor import copy_on_write, private_folder, read_only
+from abcspec.runners.supervisor import copy_on_write, read_only
 from abcspec.runners.supervisor.limits import WriteLimits, libc
 from abcspec.runners.supervisor.messages import receive, send
 from abcspec.runners.supervisor.spawner import Spawner
@@ -20,22 +21,23 @@ _UNAVAILABLE = 3
 
 
 def main() -> None:
-    control = _socket.socket(fileno=0)
+    control = socket.socket(fileno=0)
     temporary, writable, expected = receive(control)
     if sys.platform == "linux":
         libc("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # A daemon's parent is then this process, and not init.
-    with contextlib.ExitStack() as ending:
+    try:
+        private = tempfile.TemporaryDirectory(prefix="abcspec-", dir=temporary, ignore_cleanup_errors=True)
+        os.makedirs(f"{private.name}/scratch/tmp")
+    except OSError as error:
+        send(control, f"there is no room for a scratch folder: {error}")
+        return
+    with private:
+        limits = WriteLimits(private.name, f"{private.name}/scratch", writable, expected)
         try:
-            ending.callback(private_folder.remove, private := private_folder.make(temporary))
-            os.makedirs(f"{private}/scratch/tmp")
-        except OSError as error:
-            send(control, f"there is no room for a scratch folder: {error}")
-            return
-        ending.callback(_end_descendants)
-        limits = WriteLimits(private, f"{private}/scratch", writable, expected)
-        if not any(_serve(control, limits, *method) for method in _methods(writable).items()):
-            send(control, None)
-    os._exit(0)  # abcspec is waiting, and nothing is left for Python to tidy.
+            if not any(_serve(control, limits, *method) for method in _methods(writable).items()):
+                send(control, None)
+        finally:
+            _end_descendants()
 
 
 def _methods(writable: list[str]) -> dict[str, Method]:
@@ -47,7 +49,7 @@ def _methods(writable: list[str]) -> dict[str, Method]:
     return {"copied": copy_on_write.confine, "refused": read_only.confine_with_landlock}
 
 
-def _serve(control: _socket.socket, limits: WriteLimits, writes: str, confine: Method) -> bool:
+def _serve(control: socket.socket, limits: WriteLimits, writes: str, confine: Method) -> bool:
     """Each method gets a process of its own, since none can be undone. False if this system does not allow it."""
     if not (spawner := os.fork()):
         status = _UNAVAILABLE
@@ -69,7 +71,7 @@ def _serve(control: _socket.socket, limits: WriteLimits, writes: str, confine: M
 
 def _takes_writes(folder: str) -> bool:
     try:
-        os.rmdir(private_folder.make(folder))
+        os.rmdir(tempfile.mkdtemp(dir=folder))
     except OSError:
         return False
     return True

@@ -3,14 +3,13 @@
 Each process leads a group of its own, which ends with it.
 """
 
-import _socket
 import contextlib
 import errno
 import fcntl
 import os
 import select
 import signal
-import struct
+import socket
 
 from abcspec.runners.supervisor.messages import receive, send
 
@@ -19,9 +18,9 @@ _RESTORED = (signal.SIGPIPE, signal.SIGXFSZ)
 
 
 class Spawner:
-    def __init__(self, control: _socket.socket, prefix: list[str]) -> None:
+    def __init__(self, control: socket.socket, prefix: list[str]) -> None:
         self._control, self._prefix = control, [os.fsencode(word) for word in prefix]
-        self._lines: dict[int, _socket.socket] = {}
+        self._lines: dict[int, socket.socket] = {}
         """By process id."""
 
     def serve(self) -> None:
@@ -44,10 +43,10 @@ class Spawner:
 
     def _take_request(self) -> bool:
         """A request is a socket to answer on, and then the descriptors that the process gets as 0, 1, 2 and so on."""
-        if not (received := _receive_descriptors(self._control)):
+        if not (received := socket.recv_fds(self._control, 1, _MOST_DESCRIPTORS)[1]):
             return False
         own, *theirs = map(_moved_up, received)
-        line = _socket.socket(fileno=own)
+        line = socket.socket(fileno=own)
         with contextlib.suppress(ConnectionError):
             words, folder, env = receive(line)
             try:
@@ -73,15 +72,8 @@ class Spawner:
     def _report_endings(self) -> None:
         while self._lines and (ended := os.waitpid(-1, os.WNOHANG))[0]:
             _kill_group(ended[0])
-            with contextlib.closing(self._lines.pop(ended[0])) as line, contextlib.suppress(ConnectionError):
+            with self._lines.pop(ended[0]) as line, contextlib.suppress(ConnectionError):
                 send(line, os.waitstatus_to_exitcode(ended[1]))
-
-
-def _receive_descriptors(control: _socket.socket) -> list[int]:
-    """As `socket.recv_fds` does."""
-    extras = control.recvmsg(1, _socket.CMSG_LEN(_MOST_DESCRIPTORS * struct.calcsize("i")))[1]
-    rights = [data for level, kind, data in extras if (level, kind) == (_socket.SOL_SOCKET, _socket.SCM_RIGHTS)]
-    return [descriptor for data in rights for (descriptor,) in struct.iter_unpack("i", data)]
 
 
 def _kill_group(leader: int) -> None:

@@ -15,12 +15,10 @@ import math
 import numbers
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Mapping
-
-TYPE_CHECKING = False  # Every worker would pay for importing `typing`.
-if TYPE_CHECKING:
-    from typing import Any, Callable
+from typing import Any, Callable
 
 _LONGEST_DETAIL = 4000
 _PASS, _FAIL = {"value": True}, {"value": False}
@@ -139,8 +137,7 @@ class Server:
     def start(self, twin: Channel | None) -> None:
         """A twin is a copy made before any call, which answers on its own channel. It saves a second import."""
         # A forked copy lacks the threads that the import started, and macOS frameworks do not survive a fork.
-        threads = getattr(sys.modules.get("threading"), "active_count", lambda: 1)()
-        can_fork = threads == 1 and sys.platform != "darwin"
+        can_fork = threading.active_count() == 1 and sys.platform != "darwin"
         gc.freeze()  # Otherwise a collection in a copy touches, and so copies, every page.
         if twin and can_fork and not twin.fork():
             self._channel.close()
@@ -215,11 +212,8 @@ def _verdict(result: Any) -> dict[str, Any]:
         return _PASS if result else _FAIL
     if isinstance(result, Mapping):
         if "error" in _scalar(result.get("score")):
-            return {
-                "error": f"not a bool or a finite number: the mapping has no `score` that is one: {result!r}"[
-                    :_LONGEST_DETAIL
-                ]
-            }
+            cause = f"not a bool or a finite number: the mapping has no `score` that is one: {result!r}"
+            return {"error": cause[:_LONGEST_DETAIL]}
         said = {str(key): value for key, value in result.items() if key != "score"}
         return {**({"detail": _as_text(said)[:_LONGEST_DETAIL]} if said else {}), **_scalar(result["score"])}
     return _scalar(result)

@@ -5,10 +5,7 @@ from __future__ import annotations
 import errno
 import functools
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Callable
+from typing import Any, Callable
 
 
 def allow_across_mounts() -> None:

@@ -6,10 +6,7 @@ import contextlib
 import functools
 import os
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 _EVENTS = frozenset(("open", "os.mkdir", "os.remove", "os.rmdir"))
 # SQLite's numbers for the actions that only read: pragma, read, select, transaction, attach, function and the like.
