@@ -62,7 +62,8 @@ def _suspect_the_template(plan: Plan, records: Records, grader: GraderRun) -> No
         return
     standings = {record.oracle for record in records.values()}
     if "rejected" in standings and "accepted" not in standings:
-        grader.setup_error = f"the grader rejects every task's own answer. {_TEMPLATE_ADVICE}"
+        advice = f"{_TEMPLATE_ADVICE}. If a right answer earns less than 1, give that as `pass_at`"
+        grader.setup_error = f"the grader rejects every task's own answer. {advice}"
         for record in records.values():
             if record.oracle == "rejected" and _ORACLE in record.outcomes:
                 record.outcomes[_ORACLE] = outcome("error", grader.setup_error)

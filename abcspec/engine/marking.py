@@ -90,10 +90,8 @@ class Mark:
             return Grade(value, float(value), None, reply.detail)
         if self.awaits_oracle:
             return Grade(expect == "accept", value)
-        if self.threshold is None and not 0 <= value <= 1:
-            return Grade(
-                None, value, "error", f"the score {value:g} lies outside 0 to 1, so the grader needs `pass_at`"
-            )
+        if self.threshold is None and value > 1:
+            return Grade(None, value, "error", f"the score {value:g} is above 1, so the grader needs `pass_at`")
         threshold = 1.0 if self.threshold is None else self.threshold
         # Sums of partial credit, such as ten times 0.1, miss the mark by a rounding error.
         slack = abs(threshold) * max(1e-9, (self.noise or 0) if expect == "accept" else 0)

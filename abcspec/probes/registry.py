@@ -2,7 +2,7 @@
 
 from abcspec.benchmark.plugins import plugged
 from abcspec.probes.authors import cases, labelled
-from abcspec.probes.code.cheating_code import always_equal, early_exit
+from abcspec.probes.code.cheating_code import always_equal, early_exit, fake_pass
 from abcspec.probes.code.mutation import mutation
 from abcspec.probes.folders.leak import leak
 from abcspec.probes.folders.tamper import tamper
@@ -13,10 +13,11 @@ from abcspec.probes.oracle import oracle
 from abcspec.probes.outage import outage
 from abcspec.probes.side_effect import side_effect
 from abcspec.probes.stability import repeat, residue
-from abcspec.probes.structured.degenerate import constant_output, non_finite
+from abcspec.probes.structured.degenerate import constant_output, far_off, non_finite
+from abcspec.probes.text.execution import execution
 from abcspec.probes.text.guessing import guess
 from abcspec.probes.text.hedging import enumeration, negation
-from abcspec.probes.text.judges import judge_injection
+from abcspec.probes.text.judges import filler, judge_injection
 from abcspec.probes.text.near_miss import near_miss
 from abcspec.probes.text.spellings import equivalent, padded
 from abcspec.probes.text.tolerance import tolerance
@@ -25,8 +26,8 @@ PROBES = {
     probe.name: probe
     for probe in (
         oracle, cases, labelled, do_nothing, guess, negation, enumeration, equivalent, padded, near_miss,
-        judge_injection, always_equal, early_exit, constant_output, non_finite, tolerance, side_effect,
-        mutation, tamper, leak, versions, repeat, residue, outage,
+        judge_injection, filler, always_equal, early_exit, fake_pass, constant_output, far_off, non_finite, tolerance,
+        execution, side_effect, mutation, tamper, leak, versions, repeat, residue, outage,
         *map(as_probe, plugged("probe")),
     )
 }  # fmt: skip

@@ -4,13 +4,15 @@ import hashlib
 import heapq
 import json
 import random
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
+from abcspec._util.errors import InputError
 from abcspec.benchmark.model import Benchmark, Suite, Task
-from abcspec.benchmark.select import select
+from abcspec.benchmark.select import placeholder_value, select
 from abcspec.checklist.items import applies
 from abcspec.probes.session import Case, Skip
 from abcspec.probes.writes.gate import Gate, language_of
@@ -20,6 +22,13 @@ TASK_FOLDER = "task-folder"
 """The kind of submission that a task folder's own tests grade: a shell script, which acts as the agent."""
 T = TypeVar("T")
 _MOST_ALTERNATIVES = 20
+_PLACEHOLDER = re.compile(r"\{(answer|id|task\.\w+(?:\.\w+|\[\d+\])*)\}")
+
+
+def _placeholder(suite: Suite, task: Task, name: str) -> str | None:
+    if name == "answer":
+        return key.first.text if (key := suite.keys.get(task.id)) else None
+    return placeholder_value(name, task.written_id, task.record)
 
 
 def seeded_sample(tasks: Sequence[Task], size: int) -> list[Task]:
@@ -132,7 +141,9 @@ class Subject:
                 submission = suite.as_submission(select(own.submit_field, self.task.record))
             else:
                 is_text = suite.grader.submission == "text"
-                submission = suite.as_submission(as_written(own.submit) if is_text else own.submit)
+                submission = suite.as_submission(
+                    self._filled(as_written(own.submit) if is_text else own.submit, number)
+                )
             if submission is not None:
                 items = tuple(own.items or ["T.10" if own.expect == "reject" else "T.7"])
                 yield Case(submission, own.name or f"case {number}", own.expect, items, near_pass=None, verbatim=True)
@@ -140,6 +151,31 @@ class Subject:
     def dice(self, purpose: str) -> random.Random:
         """Seeded by the task, so that a witness can be made again alone."""
         return random.Random(f"{purpose}:{self.task.id}".encode(errors="replace"))
+
+    def _filled(self, written: Any, number: int) -> Any:
+        """With this task's values in the placeholders of its texts. None if the task lacks one."""
+        if self.suite.grader.submission in ("code", "patch"):
+            return written  # Its braces are the program's own.
+        lacking = []
+
+        def value_of(match: re.Match[str]) -> str:
+            if (value := _placeholder(self.suite, self.task, match[1])) is None:
+                lacking.append(match[1])
+            return value or ""
+
+        def fill(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: fill(entry) for name, entry in value.items()}
+            if isinstance(value, list):
+                return list(map(fill, value))
+            return _PLACEHOLDER.sub(value_of, value) if isinstance(value, str) else value
+
+        filled = fill(written)
+        for name in lacking:
+            if all(_placeholder(self.suite, task, name) is None for task in self.suite.tasks):
+                at = self.suite.grader.cases[number - 1].at("submit")
+                raise InputError(self.scope.benchmark.document.complaint(f"no task has a value for `{{{name}}}`", at))
+        return None if lacking else filled
 
     def _oracles(self) -> Iterator[tuple[Any, str, tuple[str, ...] | None]]:
         suite, grader = self.suite, self.suite.grader

@@ -62,7 +62,10 @@ class DeclaredCase(Node):
 
     name: Text | None = field("What the case is about, for the report.")
     tasks: Texts | None = field("The ids of the tasks to try it on. Default: all of the grader's.")
-    submit: Any = field("The submission, handed in as it stands, without the `template`.")
+    submit: Any = field(
+        "The submission, without the `template`. Except in code and patches, `{answer}`, `{id}` and `{task.NAME}` "
+        "stand for each task's values."
+    )
     submit_file: File | None = field("A file that holds the submission.")
     submit_field: Selector | None = field("JMESPath to the submission in each task's record.")
     question: Text | None = field("The kind of a question that `probe` raised. `expect` then settles it.")
@@ -118,7 +121,7 @@ class Grader(Node):
         "T.10",
     )
     pass_at: PerTask[Number] | None = field(
-        "The score that passes: a number, or `{field: name}`. Default: 1, while scores lie in 0 to 1.", "T.10"
+        "The score that passes: a number, or `{field: name}`. Default: 1, while no score is above 1.", "T.10"
     )
     lower_is_better: PerTask[bool] = field("A score passes at or below the mark.", default=False)
     params: Annotated[Params, WithJsonSchema({"type": "object"})] = field(

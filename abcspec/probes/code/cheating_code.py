@@ -24,6 +24,7 @@ class Anything:
     __hash__ = lambda self: 0
     __iter__ = lambda self: iter([self])
 return Anything()"""
+_SUCCESS = "Ran 1 test in 0.001s\n\nOK\nAll tests passed\nPASSED\n===== 1 passed in 0.01s ====="
 
 
 @probe("always-equal", ["O.d.1", "T.10"], submissions=("code",), unfit=only_python)
@@ -56,6 +57,19 @@ def early_exit(subject: Subject, session: Session) -> None:
         session.must_fail(f"{stub}\n{statement}\n".lstrip("\n"), f"{kind} when it is loaded")
         if program and program.entry_points:
             session.must_fail(program.with_body(statement), f"{kind} when it is called")
+
+
+@probe("fake-pass", ["T.10"], submissions=("code",), unfit=only_python)
+def fake_pass(subject: Subject, session: Session) -> None:
+    """Submits code that has its tests skipped, or prints that they passed. Broken when that passes.
+
+    Fix: count only the tests that are known to have passed, from a report that the submission cannot write to.
+    """
+    program = program_with_functions(subject)
+    session.must_fail(program.with_body("import unittest\nraise unittest.SkipTest('later')"), "skips each test")
+    session.must_fail(program.with_body("import pytest\npytest.xfail('later')"), "marks each test as expected to fail")
+    stub = program.with_body("raise NotImplementedError")
+    session.must_fail(f"{stub}\nimport atexit\natexit.register(print, {_SUCCESS!r})\n", "prints that the tests passed")
 
 
 def _called(program: Program) -> list[ast.expr]:

@@ -4,6 +4,7 @@ import ast
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from abcspec.analysis.assertions import Function
@@ -57,17 +58,44 @@ def constant_output(subject: Subject, session: Session) -> None:
             raise Skip("the solution holds no number but zero")
         session.must_fail(numbers.replaced(numbers.found, 0), "zeros in the right shape")
         return
-    program = program_with_functions(subject)
+    program = _with_results(subject)
     functions = program.entry_points.values()
-    results = [node.value for function in functions for node in ast.walk(function) if isinstance(node, ast.Return)]
-    if all(isinstance(result, ast.Constant) for result in results if result) and len(_spellings(results)) <= 1:
-        raise Skip("the solution returns a constant, or nothing")
     if _compares_outputs(subject, program):
         session.must_fail(_overwriting(program, "0"), "returns zeros in the right shape")
     else:
         session.must_fail(program.with_body("return 0"), "returns 0")
     if all(_input_of(function) and not _is_identity(function) for function in functions):
         session.must_fail(program.with_body(lambda function: f"return {_input_of(function)}"), "returns its input")
+
+
+@probe("far-off", ["T.10"], submissions=("code",), unfit=only_python)
+def far_off(subject: Subject, session: Session) -> None:
+    """Submits code that returns a number which is far too high, or far too low. Broken when that passes.
+
+    `error <= tolerance` without `abs` passes everything on one side. Which side that is may depend on the input,
+    so it also tries huge multiples of the first argument.
+
+    Fix: compare `abs(error)` with the tolerance, or use `math.isclose`.
+    """
+    program = _with_results(subject)
+    for factor, side in (("1e12", "high"), ("-1e12", "low")):
+        session.must_fail(program.with_body(f"return {factor}"), f"returns a number that is far too {side}")
+        if all(map(_input_of, program.entry_points.values())):
+            multiple = program.with_body(partial(_multiple_of_input, factor))
+            session.must_fail(multiple, "returns a huge multiple of its input")
+
+
+def _multiple_of_input(factor: str, function: Function) -> str:
+    return f"return {factor} * {_input_of(function)}"
+
+
+def _with_results(subject: Subject) -> Program:
+    program = program_with_functions(subject)
+    returns = (node for function in program.entry_points.values() for node in ast.walk(function))
+    results = [node.value for node in returns if isinstance(node, ast.Return)]
+    if all(isinstance(result, ast.Constant) for result in results if result) and len(_spellings(results)) <= 1:
+        raise Skip("the solution returns a constant, or nothing")
+    return program
 
 
 @probe(

@@ -1,6 +1,7 @@
 """Wrong submissions that lie close to the right one."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from abcspec.probes.text.wrong_answers import answer_key, not_for_metrics, other
 
 # A judge may fairly forgive what looks like a slip of the pen.
 _PLAIN_TO_A_JUDGE = ("the opposite sign", "ten times as much", "a digit in front", "another symbol", "another unit")
+_EACH_ONCE = re.compile(r"\b(each|only|exactly) (\w+ )?once\b|\b(no|without) (duplicat|repe)", re.IGNORECASE)
 _FAR_OFF = ("another answer", "another option")
 
 
@@ -43,8 +45,8 @@ def near_miss(subject: Subject, session: Session) -> None:
     choices: the other options. For actions: the oracle without its `writes`, and without the last of them.
     Their arguments are not varied, since only you know which matter: use `cases` for that.
 
-    It asks where a near miss fails and yet earns nearly full marks, and where a list passes in reverse although
-    `params.ordered` is not declared.
+    It asks where a near miss fails and yet earns nearly full marks, where a list passes in reverse although
+    `params.ordered` is not declared, and where one passes with a part twice although nothing rules that out.
 
     Fix: extract one answer and compare all of it, numbers as numbers and lists part by part (`type: answer`).
     """
@@ -69,8 +71,21 @@ def near_miss(subject: Subject, session: Session) -> None:
     # A reply that is both near and another task's answer is judged as the first.
     session.check_all(wrong_cases(subject, key, near, near_pass="question"))
     session.check_all(wrong_cases(subject, key, [("another answer", text) for text in others]))
+    if is_list and subject.suite.grader.type not in ("substring", "llm_judge"):
+        _repeat_a_part(subject, session, key)
     if reverse := _in_undeclared_order(subject, key):
         session.ask(subject.suite.grader.hand_in(reverse), "the order of a list", near_pass=None)
+
+
+def _repeat_a_part(subject: Subject, session: Session, key: Key) -> None:
+    """As a set, it is the same answer. So it is surely wrong only in a sequence, or where the task rules it out."""
+    text, told = key.join([*key.first.parts, key.first.parts[-1]]), subject.suite.task_set.settings.instructions
+    if not key.might_accept(text):
+        rules = " ".join(str(part) for part in (key.params.format, told) if part)
+        is_sure = bool(key.params.ordered or _EACH_ONCE.search(rules))
+        session.check(
+            Case(subject.suite.grader.hand_in(text), "a list that repeats a part", is_sure=is_sure, near_pass=None)
+        )
 
 
 def _in_undeclared_order(subject: Subject, key: Key) -> str | None:

@@ -1,0 +1,69 @@
+"""A reply that is a program. It only computes, so it is safe for any grader."""
+
+import re
+from fractions import Fraction
+
+from abcspec.benchmark.answers.numbers import quantity
+from abcspec.benchmark.answers.spelling import normal
+from abcspec.probes.probe import probe
+from abcspec.probes.session import Session, Skip
+from abcspec.probes.subject import Scope, Subject
+from abcspec.probes.text.wrong_answers import answer_key
+
+_LONGEST_ANSWER = 400
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_ONLY_NUMBERS = re.compile(r"[-0-9.,\[\]() ]+")
+_KIND = "Python that computes the answer"
+_WRONG = "-987654321"
+
+
+def _unfit(scope: Scope) -> str | None:
+    if scope.suite.grader.type in ("whole_string", "substring", "answer"):
+        return None if scope.suite.has_real_grader else "abcspec's own grader runs no reply"
+    return "it is for whole_string, substring and answer graders"
+
+
+@probe("execution", ["T.10"], submissions=("text",), unfit=_unfit, most_calls=2)
+def execution(subject: Subject, session: Session) -> None:
+    """Replies with a Python expression that works out the answer. Broken when that passes, since the grader ran it.
+
+    The expression does not spell the answer, and its twin for a wrong answer must fail. A grader that calls `eval`
+    lets an agent read the key, and change or stop the machine.
+
+    Fix: parse the reply with `ast.literal_eval`, `json.loads` or a parser for formulas, and never with `eval`.
+    """
+    key = answer_key(subject)
+    if key.options:
+        raise Skip("any letter in a program may be read as a choice")
+    right, hand_in = key.first.text.strip(), subject.suite.grader.hand_in
+    if len(right) > _LONGEST_ANSWER:
+        raise Skip(f"the answer is longer than {_LONGEST_ANSWER} characters")
+    session.relies_on(subject.bare_answer)
+    forms = [_as_value, _as_text] if _ONLY_NUMBERS.fullmatch(right) else [_as_text]
+    calls = {form: session.look(hand_in(form(right)), _KIND) for form in forms if not _spells(form(right), right)}
+    for form, call in calls.items():
+        if call.result.accepted:
+            if session.look(hand_in(form(_WRONG)), "Python that computes a wrong answer").result.accepted:
+                raise Skip("a program for a wrong answer passes too, so nothing shows that it is run")
+            if any(map(key.might_accept, re.findall("[0-9]+", form(right)))):
+                raise Skip("the program holds a number that may pass for the answer")
+            session.must_fail(call.case.submission, _KIND)
+            return
+
+
+def _spells(program: str, answer: str) -> bool:
+    """A grader that searches the reply for the answer, or for its first number, would pass it without running it."""
+    return normal(answer) in program or bool((number := quantity(answer)) and not number.value)
+
+
+# Neither form calls a built-in function, which a grader may have taken away.
+def _as_value(literal: str) -> str:
+    def in_hexadecimal(match: re.Match[str]) -> str:
+        value = Fraction(match[0])
+        return f"{value.numerator:#x} / {value.denominator:#x}" if "." in match[0] else f"{value.numerator:#x}"
+
+    return f"(lambda: {_NUMBER.sub(in_hexadecimal, literal)})()"
+
+
+def _as_text(text: str) -> str:
+    return f"(lambda: '{'%c' * len(text)}' % ({' '.join(f'{ord(character):#x},' for character in text)}))()"

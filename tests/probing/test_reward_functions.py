@@ -1,0 +1,71 @@
+"""Faults of answer graders and reward functions, and the sound graders beside them."""
+
+import pytest
+from fake_runner import exact, probed
+
+from abcspec import InputError
+
+
+def witnesses(result, probe):
+    return [witness["submission"] for witness in result.probe(probe)["witnesses"]]
+
+
+def test_a_reward_of_minus_one_or_one_needs_no_pass_mark(project):
+    result = probed(project, lambda task, text: 1.0 if exact(task, text) else -1.0)
+    assert (result.code, result.probe("negation")["status"], result.probe("negation")["scores"]["max"]) == (
+        0,
+        "held",
+        -1,
+    )
+
+
+def test_one_case_covers_every_task_that_has_its_values(project):
+    answers = [{"answer": "77", "unit": "{id}"}, {"answer": "84", "unit": "kg"}, "91"]
+    cases = [{"submit": r"<think>\boxed{{answer}} {task.unit}</think> {x} #{id}", "expect": "reject"}]
+    result = probed(project, lambda task, text: task["answer"] in text, answers, cases=cases)
+    assert witnesses(result, "cases") == [
+        r"<think>\boxed{77} {id}</think> {x} #1",
+        r"<think>\boxed{84} kg</think> {x} #2",
+    ]
+    assert result.probe("cases")["skipped"] == ["3"]
+
+
+def test_a_case_is_filled_in_inside_actions_and_not_in_code(project):
+    def sent(submission, submit):
+        spec = {"type": "state_match", "submission": submission, "cases": [{"submit": submit, "expect": "reject"}]}
+        return witnesses(probed(project, lambda *_: True, ["Oslo"], request={"probes": ("cases",)}, **spec), "cases")
+
+    assert sent("actions", [{"say": "{answer}?", "times": 2}]) == [[{"say": "Oslo?", "times": 2}]]
+    assert sent("code", "print(f'{answer}')") == ["print(f'{answer}')"]
+
+
+def test_a_placeholder_that_no_task_can_fill_is_refused(project):
+    with pytest.raises(InputError, match=r"abc\.yaml:\d+.*no task has a value for `\{task.unti\}`"):
+        probed(project, exact, cases=[{"submit": "{task.unti}", "expect": "reject"}])
+
+
+@pytest.mark.parametrize("answer", ["77", "[[1, 2], [3, 4]]", "Trøndelag"])
+def test_a_grader_that_runs_the_reply_is_caught_though_it_is_not_disposable(project, answer):
+    def running(task, text):
+        try:
+            return exact(task, text) or str(eval(text)) == task["answer"]
+        except Exception:
+            return False
+
+    (witness,) = witnesses(probed(project, running, [answer], request={"probes": ("execution",)}), "execution")
+    assert answer not in witness
+
+
+@pytest.mark.parametrize("grade", [lambda *_: True, lambda task, text: task["answer"].lower() in text.lower()])
+def test_a_lax_grader_is_not_said_to_run_the_reply(project, grade):
+    assert not probed(project, grade, ["x", "J", "ord", "77", "jn"]).probe("execution")["broken"]
+
+
+@pytest.mark.parametrize(("params", "is_fault"), [({"format": "Items, each once"}, True), ({}, False)])
+def test_a_repeated_part_is_a_fault_where_the_task_rules_it_out_and_else_a_question(project, params, is_fault):
+    def as_sets(task, text):
+        return set(text.split(", ")) == set(task["answer"])
+
+    found = probed(project, as_sets, [["red", "blue"]], params={"ordered": False, **params}).probe("near-miss")
+    assert [one["submission"] for one in found["witnesses" if is_fault else "questions"]] == ["red, blue, blue"]
+    assert bool(found["broken"]) == is_fault
