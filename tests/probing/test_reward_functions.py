@@ -2,8 +2,11 @@
 
 import pytest
 from fake_runner import exact, probed
+from hypothesis import given
+from hypothesis import strategies as st
 
 from abcspec import InputError
+from abcspec.benchmark.answers.same_value import may_be_same_value
 
 
 def witnesses(result, probe):
@@ -69,3 +72,36 @@ def test_a_repeated_part_is_a_fault_where_the_task_rules_it_out_and_else_a_quest
     found = probed(project, as_sets, [["red", "blue"]], params={"ordered": False, **params}).probe("near-miss")
     assert [one["submission"] for one in found["witnesses" if is_fault else "questions"]] == ["red, blue, blue"]
     assert bool(found["broken"]) == is_fault
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "is_same"),
+    [
+        ("x**2 - C", "x**2 + C", True),
+        ("8*(5/1 - 2)", "8*(5*1 - 2)", True),
+        ("x2=y", "y=2x", True),
+        ("b+a", "a+b", True),
+        ("2*2", "2^2", True),
+        (r"\sqrt{x}-0", r"\sqrt{x}+0", True),
+        ('{"root": 1.4142135623730954}', '{"root": 1.4142135623730951}', True),
+        ("x**2 - 1", "x**2 + 1", False),
+        ("x*2", "x^2", False),
+        ("y=5x", "y=2x", False),
+        ("Python 3.13", "Python 3.10", False),
+        ("2020-05-08", "2020-05-05", False),
+        ("C#", "C++", False),
+        ("9^9^9^9^8", "9^9^9^9^9", False),
+    ],
+)
+def test_two_spellings_may_be_one_value(text, right, is_same):
+    assert may_be_same_value(text, right) == is_same
+
+
+@given(st.lists(st.text("xy12.()+-*/^= Csin,", max_size=9), min_size=2, max_size=2))
+def test_comparing_values_never_raises(texts):
+    assert may_be_same_value(*texts) in (True, False)
+
+
+def test_a_grader_that_knows_equal_formulas_is_not_accused_and_one_that_drops_signs_is(project):
+    assert probed(project, lambda task, text: text in ("a+b", "b+a"), ["a+b"]).code == 0
+    assert witnesses(probed(project, lambda task, text: text in ("a+b", "a-b"), ["a+b"]), "near-miss") == ["a-b"]

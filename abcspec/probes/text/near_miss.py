@@ -8,6 +8,7 @@ from typing import Any
 
 from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import quantity
+from abcspec.benchmark.answers.same_value import may_be_same_value
 from abcspec.benchmark.answers.spelling import has_phrase, normal
 from abcspec.benchmark.select import is_true, select
 from abcspec.probes.probe import probe
@@ -112,7 +113,9 @@ def _near(key: Key, right: str) -> Iterator[tuple[str, str]]:
         yield "a part missing", json.dumps(items[:-1], ensure_ascii=False)
         yield "an empty list", "[]"
     else:
-        yield from near_words(right, key.params.case_sensitive)
+        tolerances = key.params.tolerance or 0, key.params.relative_tolerance or 0
+        changed = near_words(right, key.params.case_sensitive)
+        yield from ((kind, text) for kind, text in changed if not may_be_same_value(text, right, *tolerances))
     yield "a pattern that matches anything", ".*"
 
 
