@@ -188,3 +188,13 @@ def test_forked_processes_find_what_one_thread_does(project):
         project.json("probe", "--probe", "negation,guess,tolerance", "--jobs", jobs).json for jobs in (3, 1)
     )
     assert forked["probes"] == alone["probes"] and len(alone["probes"][1]["broken"]) == 60
+
+
+def test_each_grader_gets_its_own_workers_in_forked_processes(project):
+    benchmark(project, CONTAINS, [str(1000 + 37 * number) for number in range(30)])
+    project.write("strict.py", f"def grade(task, submission): {EXACT}")
+    runs = {"lax": "grade.py:grade", "strict": "strict.py:grade", "strict too": "strict.py:grade"}
+    graders = [{"name": name, "type": "answer", "run": {"python": function}} for name, function in runs.items()]
+    project.spec(tasks={"from": "tasks.jsonl"}, graders=graders)
+    result = project.json("probe", "--probe", "negation", "--jobs", 2)
+    assert [len(result.probe("negation", name)["broken"]) for name in runs] == [30, 0, 0]

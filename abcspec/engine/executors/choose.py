@@ -50,6 +50,8 @@ class Executors:
         if not (self._last and self._last[0].shares_runners(plan)):
             self._current.close()
             self._last = None
+        if self._forks:
+            self._forks.make_way_for(plan)
         if self._forks and self._forks.lines and any(plan is own for own in self._quick):
             return ForkExecutor(plan, meter, self._forks, self._jobs(plan))
         # A cluster repeats the work of a worker that it loses, which could take a paid grader past its cap.

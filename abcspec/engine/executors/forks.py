@@ -38,6 +38,7 @@ class Forks:
         for plan in plans:
             _ = plan.suite.keys
         self.plans, self.lines, self._pids = plans, list[Connection](), list[int]()
+        self._last: Plan | None = None
         watched, self._lifeline = os.pipe()
         with contextlib.suppress(OSError):  # A sandbox may allow no more processes.
             for _number in range(size):
@@ -49,6 +50,15 @@ class Forks:
                 self._pids.append(pid)
                 self.lines.append(ours)
         os.close(watched)
+
+    def make_way_for(self, plan: Plan) -> None:
+        """Ends the last grader's workers, which may hold a port or much memory, unless they serve this one too."""
+        if self._last and not (self._last.shares_runners(plan) and any(plan is own for own in self.plans)):
+            with contextlib.suppress(OSError, EOFError):  # A lost process shows when it is next needed.
+                for line in self.lines:
+                    line.send(None)
+                    line.recv()
+        self._last = plan
 
     def close(self) -> None:
         """The supervisor then ends their workers, and removes their scratch folders."""
@@ -92,18 +102,18 @@ def _serve(host: Host, plans: Sequence[Plan], line: Connection, lifeline: int) -
         threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
         gc.freeze()  # Collections would otherwise walk, and so copy, all that the parent holds.
         gc.set_threshold(_BETWEEN_COLLECTIONS)
-        plan: Plan | None = None
         runner: Runner | None = None
+        meters = [Meter(None, host.secrets) for _ in plans]
         while True:
-            position, work, batch = line.recv()
+            if not (message := line.recv()):
+                if runner:
+                    runner.reset()
+                line.send(runner := None)
+                continue
+            position, work, batch = message
             try:
-                if not runner or plan is not plans[position]:
-                    if runner and plan and not plan.shares_runners(plans[position]):
-                        runner.reset()
-                        runner = None
-                    plan, meter = plans[position], Meter(None, host.secrets)
-                    runner = runner or runner_factory(host, plan.suite)()
-                line.send(run_batch(plans[position], runner, meter, work, batch))
+                runner = runner or runner_factory(host, plans[position].suite)()
+                line.send(run_batch(plans[position], runner, meters[position], work, batch))
             except Exception as error:
                 line.send(error if isinstance(error, InputError) else RuntimeError(traceback.format_exc()))
     finally:
