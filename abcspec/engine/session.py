@@ -113,7 +113,7 @@ class TaskSession(Session):
         """How many more submissions the probe may hand in, once it has looked at a result."""
         try:
             probe.run(self._subject, self)
-            if self._cases and not self._chosen and self._is_narrowed:
+            if not self._chosen and (self._plan.request.case or (self._cases and self._is_narrowed)):
                 raise Skip(_NO_SUCH_CASE if self._plan.request.case else self._plan.outside_sample)
         except _OutOfCalls:
             self._log.endings[probe.name] = outcome("skipped", f"it stopped at its limit of {probe.most_calls} calls")

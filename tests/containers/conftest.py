@@ -3,6 +3,7 @@
 import os
 import subprocess
 import textwrap
+import time
 
 import pytest
 from conftest import peer
@@ -77,6 +78,10 @@ def engine(monkeypatch):
     engine = Engine(address)
     before = set(engine.leftovers())
     yield engine
+    # The engine removes a killed container by itself, and may list it for a moment after it has said so.
+    deadline = time.monotonic() + 5
+    while not set(engine.leftovers()) <= before and time.monotonic() < deadline:
+        time.sleep(0.1)
     assert set(engine.leftovers()) <= before
 
 
