@@ -57,13 +57,14 @@ def run_probe(
     jobs: int | None = None,
     root: PathLike | None = None,
     reuse: bool = False,
+    by: str | None = None,
 ) -> Report:
     """As `abcspec probe PATH`. Runs the benchmark's code."""
     from abcspec.engine.run import run_probes
     from abcspec.engine.saved import stamped
     from abcspec.render.probe.json import report_json
 
-    target = _target(path, jobs, root, reuse=reuse, probes=_names(probes), tasks=_names(tasks))
+    target = _target(path, jobs, root, reuse=reuse, by=by, probes=_names(probes), tasks=_names(tasks))
     if not target.benchmark.suites:
         raise InputError(Complaint("there is nothing to probe: the spec has no `graders`", os.fspath(path)))
     if target.host.runs and target.host.unavailable:
@@ -79,6 +80,7 @@ def run_audit(
     jobs: int | None = None,
     root: PathLike | None = None,
     reuse: bool = False,
+    by: str | None = None,
 ) -> Report:
     """As `abcspec audit PATH`, for one benchmark. Runs the benchmark's code."""
     from abcspec.audit.engine import audit
@@ -86,7 +88,7 @@ def run_audit(
     from abcspec.engine.saved import stamped
     from abcspec.render.audit.json import audit_json
 
-    target = _target(path, jobs, root, reuse=reuse)
+    target = _target(path, jobs, root, reuse=reuse, by=by)
     audited = audit(target.benchmark, stamped(target, run_probes) if probe else None)
     return _report(audited.fails(), audit_json(audited))
 

@@ -65,6 +65,7 @@ _OPTIONS = (
     click.option(
         "--sample", type=click.IntRange(1), metavar="N", help="Probe a seeded sample of N tasks, and estimate the rest."
     ),
+    click.option("--by", metavar="FIELD", help="Also shows the results for each value of this field of the tasks."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786."),
     click.option("--verbose", "-v", is_flag=True, help="Show each call to a grader as it is made, on standard error."),
 )

@@ -37,6 +37,8 @@ class Request:
     """How many tasks of each grader."""
     shard: tuple[int, int] | None = None
     """Which one, from 1, and of how many."""
+    by: str | None = None
+    """JMESPath to the field of the tasks by which the results are also shown."""
     scheduler: str | None = None
     verbose: bool = False
     is_replay: bool = False
