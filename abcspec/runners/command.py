@@ -1,15 +1,19 @@
 """Runs a `run.command` grader: one process for each call."""
 
+import contextlib
 import subprocess
+import time
 from typing import Any
 
 from abcspec.runners.command_line import invocation, mentioned_files
 from abcspec.runners.host import Launch
 from abcspec.runners.job import Job, Reply, timed_out
+from abcspec.runners.memory import LOOK_SECONDS, MemoryCap
 from abcspec.runners.processes import Output, Processes
 from abcspec.runners.refusals import explained
 from abcspec.runners.rewards import command_reply
 from abcspec.runners.scratch import Scratch
+from abcspec.runners.supervisor.client import SupervisedProcess
 from abcspec.spec.run import Run
 
 
@@ -57,15 +61,26 @@ class CommandRunner:
         process = self._processes.start(words, folder, {**self._launch.env, **variables, **job.env})
         output = Output(process)
         try:
-            status = process.wait(run.timeout)
-        except subprocess.TimeoutExpired:
-            return timed_out(run.timeout)
+            status = _wait(process, job.seconds(run.timeout), MemoryCap(process.pid, run.memory_mb))
         finally:
             self._processes.end(process)
         self._processes.check()
+        if isinstance(status, Reply):
+            return status
 
         def read(name: str) -> bytes | None:
             return (folder / name).read_bytes() if (folder / name).is_file() else None
 
         reply = command_reply(run, status, output.last_line(), read)
         return reply._replace(detail=explained(reply.detail, self._launch.supervisor, output.tail()))
+
+
+def _wait(process: SupervisedProcess, seconds: float, memory: MemoryCap) -> int | Reply:
+    """The exit status, or the limit that the process passed."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.wait(min(left, LOOK_SECONDS))
+        if memory.is_passed:
+            return memory.reply
+    return timed_out(seconds)

@@ -46,6 +46,7 @@ class Worker:
         except BaseException:
             self.scratch.remove()
             raise
+        self.link.cap_memory(run.memory_mb)
         self.scratch.remember()
 
     def close(self) -> None:
@@ -100,8 +101,8 @@ class FunctionRunner:
         forks = job.fresh and worker.link.can_fork and self._forks_work and not job.env
         try:
             self._exchange(worker, job, replies, forks, twin=job.fresh and not apart)
-        except WorkerLost:
-            if not forks or replies or self._paid or self._has_forked:
+        except WorkerLost as lost:
+            if not forks or replies or self._paid or self._has_forked or lost.reply.failure == "memory":
                 raise
             # Some libraries hang or crash in a forked copy. A new process tells that from a fault of the grader.
             self._drop(apart)
@@ -120,7 +121,7 @@ class FunctionRunner:
         waiting = job.submissions[len(replies) :]
         if self._run.submission_file:
             waiting = [as_text(submission) for submission in waiting]
-        timeout = self._run.timeout
+        timeout = job.seconds(self._run.timeout)
         worker.link.send({"task": job.task.record, "submissions": waiting, "fork": fork}, timeout, twin)
         while len(replies) < len(job.submissions):
             for line in worker.link.lines(len(job.submissions) - len(replies), timeout, twin, len(waiting) > 1):
@@ -143,5 +144,5 @@ def worker_reply(message: dict[str, Any]) -> Reply:
     if "done" in message:
         raise WorkerLost(Reply(None, "crash", "its process ended during the call"))
     if "error" in message:
-        return Reply(None, "error", message["error"])
+        return Reply(None, "memory" if message["error"].startswith("MemoryError") else "error", message["error"])
     return Reply(message["value"], None, message.get("detail", ""))

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from abcspec.benchmark.model import Task
 
-Failure = Literal["error", "timeout", "crash", "start", "cap", "unfit"]
+Failure = Literal["error", "timeout", "memory", "crash", "start", "cap", "unfit"]
 SKIPS = ("cap", "unfit")
 """The failures that are nobody's fault: the task is skipped."""
 MOST_TIMEOUTS = 3
@@ -57,11 +57,16 @@ class Job:
     """The submissions are scripts that look around as the agent, and nothing is graded. See `search_reply`."""
     count: CallCount | None = None
     """It holds one call for each submission already. A retry takes another; without a count, there are no retries."""
+    timeout: float | None = None
+    """Seconds for each call of a function or a command, where that is less than the spec gives."""
+
+    def seconds(self, usual: float) -> float:
+        return min(usual, self.timeout or usual)
 
     def is_over(self, replies: Sequence[Reply]) -> bool:
         """Whether the last failure stands for the remaining submissions too."""
         failure = replies[-1].failure if replies else None
-        if failure == "start" or (self.fresh and failure in ("timeout", "crash")):
+        if failure == "start" or (self.fresh and failure in ("timeout", "memory", "crash")):
             return True
         return failure == "timeout" and sum(reply.failure == "timeout" for reply in replies) >= MOST_TIMEOUTS
 

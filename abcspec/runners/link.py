@@ -10,11 +10,12 @@ from typing import Any
 
 from abcspec.runners.host import Launch
 from abcspec.runners.job import Reply, timed_out
+from abcspec.runners.memory import LOOK_SECONDS, MemoryCap
 from abcspec.runners.processes import Output, Processes, describe_exit
 from abcspec.runners.refusals import explained
 
 WORKER_FOLDER = Path(__file__).parent / "worker"
-_LOOK_SECONDS = 0.02
+_BATCH_LOOK_SECONDS = 0.02
 
 
 class WorkerLost(Exception):
@@ -64,6 +65,7 @@ class Link:
     ) -> None:
         self._processes, self._lines = processes, [_Line() for _ in range(1 + twin)]
         self._supervisor = launch.supervisor
+        self._memory: MemoryCap | None = None
         self._ours = [end for line in self._lines for end in (line.requests, line.replies, line.bell)]
         theirs = [end for line in self._lines for end in line.theirs]
         words = [launch.interpreter, str(WORKER_FOLDER / "main.py"), *("3,4,5", "6,7,8")[: 1 + twin]]
@@ -89,6 +91,9 @@ class Link:
             raise WorkerLost(Reply(None, "start", ready["error"]))
         self.can_fork: bool = ready["can_fork"]
 
+    def cap_memory(self, megabytes: int) -> None:
+        self._memory = MemoryCap.from_now(self._process.pid, megabytes)
+
     def send(self, message: Mapping[str, Any], timeout: float, twin: bool = False) -> None:
         requests = self._lines[twin].requests
         data, deadline = memoryview(json.dumps(message).encode() + b"\n"), time.monotonic() + timeout
@@ -109,11 +114,12 @@ class Link:
     def lines(self, most: int, timeout: float, twin: bool, is_batch: bool = False) -> list[bytes]:
         """At least one. To be woken for each reply of a batch would cost more than a quick grader's call does."""
         line, deadline, searched = self._lines[twin], time.monotonic() + timeout, 0
+        next_look = deadline - timeout + LOOK_SECONDS
         while line.received.find(b"\n", searched) < 0:
             searched, left = len(line.received), max(0, deadline - time.monotonic())
             if not is_batch:
-                line.on_reply.poll(left * 1000)
-            elif any(descriptor == line.bell for descriptor, _ in line.on_bell.poll(min(left, _LOOK_SECONDS) * 1000)):
+                line.on_reply.poll(min(left, LOOK_SECONDS) * 1000)
+            elif line.bell in dict(line.on_bell.poll(min(left, _BATCH_LOOK_SECONDS) * 1000)):
                 os.read(line.bell, 64)
             try:
                 if not (chunk := os.read(line.replies, 1 << 16)):
@@ -122,6 +128,11 @@ class Link:
             except BlockingIOError:
                 if not left:
                     raise self._timed_out(timeout) from None
+                if self._memory and time.monotonic() >= next_look:
+                    if self._memory.is_passed:
+                        self.close()
+                        raise WorkerLost(self._memory.reply) from None
+                    next_look = time.monotonic() + LOOK_SECONDS
         *lines, rest = bytes(line.received).split(b"\n", most)
         line.received = bytearray(rest)
         return lines

@@ -28,6 +28,8 @@ from abcspec.spec.fields import (
     name_of,
 )
 
+DEFAULT_MEMORY_MB = 4096
+
 
 def _inside_scratch(name: str) -> str:
     if not PurePath(name).parts or PurePath(name).is_absolute() or ".." in PurePath(name).parts:
@@ -92,7 +94,11 @@ class Run(Node):
         "`dockerfile`. It gets `files` and `env`, and a network only if the entry has `internet: true`.",
         "T.4",
     )
-    memory_mb: Count | None = field("The container's memory, in MiB. Default: 4096.")
+    memory_mb: Count = field(
+        "The most memory for a `python` or `command` grader, in MiB. On this machine, what a function took while it "
+        "was imported does not count.",
+        default=DEFAULT_MEMORY_MB,
+    )
     interpreter: str | None = field(
         "The benchmark's own Python, 3.8 or later: a path, or a name on PATH. Default: the one running abcspec, "
         "or `python3` in a container."
@@ -152,8 +158,8 @@ class Run(Node):
             raise invalid("`container` goes with `python` or `command`")
         if self.container and self.writable:
             raise invalid("`writable` is for graders on this machine; a container reaches none of its files")
-        if self.memory_mb and not self.container:
-            raise invalid("`memory_mb` goes with `container`")
+        if self.chat and "memory_mb" in self.model_fields_set:
+            raise invalid("`memory_mb` does not go with `chat`")
         self.only_one_of("reward_file", "junit_file", "fail_codes")
         for name in sorted(self.model_fields_set & {"reward_file", "junit_file", "fail_codes"}):
             if not self.command:

@@ -129,6 +129,14 @@ def test_a_hang_times_out(make):
     assert right.value == 1
 
 
+@pytest.mark.parametrize("make", KINDS[:-1], indirect=True)
+def test_a_job_may_have_less_time_than_the_spec_gives(make):
+    subject = make()
+    (hang,) = subject.grade("hang", timeout=0.3)
+    assert (hang.failure, hang.detail) == ("timeout", "timed out after 0.3 s")
+    assert subject.values(RIGHT) == [1]
+
+
 def test_a_fresh_job_keeps_its_own_state_and_sees_no_other(make):
     subject = make()
     subject.grade("mark")

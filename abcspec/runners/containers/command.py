@@ -57,7 +57,7 @@ class ContainedCommandRunner:
         for name, text in texts.items():
             files.add_text(f"{workdir}/{name}", text, 0o666)
         container.put(files)
-        finished = container.run(words, run.timeout, env=variables)
+        finished = container.run(words, job.seconds(run.timeout), env=variables)
         if finished.status:
             check_disk(finished.output, "running the command")
         return command_reply(run, finished.status, finished.last_line, lambda name: container.read(f"{workdir}/{name}"))

@@ -24,8 +24,8 @@ from abcspec.runners.containers.images import Image
 from abcspec.runners.containers.stream import LONGEST_OUTPUT, Finished, StillRunning, Stream
 from abcspec.runners.containers.watch import Watch
 from abcspec.spec.files import MIB
+from abcspec.spec.run import DEFAULT_MEMORY_MB
 
-DEFAULT_MEMORY_MB = 4096
 _MOST_PROCESSES = 4096
 _COPYING_TIMEOUT = 600
 _ROOT = ("", "root", "0", "root:root", "0:0")

@@ -112,7 +112,7 @@ class ContainedFunctionRunner:
             self._workers[job.fresh] = _ContainedWorker(self._client, self._place, self._function, job.env)
         handed_in = as_text(submission) if run.submission_file else submission
         request = {"task": job.task.record, "submissions": [handed_in], "fork": False}
-        return worker_reply(self._workers[job.fresh].ask(request, run.timeout))
+        return worker_reply(self._workers[job.fresh].ask(request, job.seconds(run.timeout)))
 
     def _drop(self, fresh: bool) -> None:
         if worker := self._workers.pop(fresh, None):
