@@ -21,6 +21,7 @@ from abcspec.lint.registry import all_rules
 from abcspec.render.json_text import json_text
 from abcspec.render.lint.json import finding_json
 from abcspec.spec.document import Document
+from abcspec.spec.libraries import library_of
 from abcspec.spec.load import Names, checked_spec, load_spec
 from abcspec.spec.model import Spec
 
@@ -105,7 +106,7 @@ NAMES: Names = {"rule": all_rules, "probe": _probe_names, "checklist item": lamb
 def read_spec(path: Path) -> tuple[Spec, Document]:
     """A folder stands for the task folders in it, and a harness's task file for a spec that names it."""
     require_plugins()
-    if not path.is_dir() and harness_of(path):
+    if library_of(str(path)) or (not path.is_dir() and harness_of(path)):
         from abcspec.benchmark.harness import harness_document
 
         return checked_spec(harness_document(path), NAMES)

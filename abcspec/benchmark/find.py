@@ -13,12 +13,17 @@ from abcspec.importers.harness_files.recognise import harness_of, split_task
 from abcspec.importers.task_folders.search import CONFIG_FILES, Found, search
 from abcspec.spec.document import Document
 from abcspec.spec.files import matching_folders, shown
+from abcspec.spec.libraries import library_of
 from abcspec.spec.model import FORMAT_VERSION
 
 
 def find_specs(argument: str) -> list[Path]:
     """A spec, the benchmarks in a folder, or a shipped spec. A path that exists wins over a shipped name."""
     path = Path(argument)
+    if library_of(argument):
+        return [path]
+    if library_of(f"{argument}:") == ("reasoning-gym", "") and not os.path.exists(path):
+        return [Path(f"{argument}:all")]
     if os.path.isdir(path):
         found = undescribed(path)
         # Beside a spec, another tool's task.yaml is no benchmark.

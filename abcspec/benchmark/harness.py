@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from abcspec._util.resources import SPEC_FILE
 from abcspec.benchmark.records import Entry, read_entries
 from abcspec.importers.harness_files.model import Imported, Origin, Row
 from abcspec.importers.harness_files.recognise import SUPPORTED, harness_of, split_task
@@ -14,6 +15,7 @@ from abcspec.importers.task_folders.folder import Build
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.files import refusal
 from abcspec.spec.graders import Grader
+from abcspec.spec.libraries import library_of
 from abcspec.spec.model import FORMAT_VERSION, Spec
 
 
@@ -35,8 +37,16 @@ class Adopted:
         return next((self.origins[start] for start in starts if start in self.origins), None)
 
 
-def read_harness(path: Path) -> Imported:
-    """Runs no code."""
+def read_harness(folder: Path, harness: str | Path) -> Imported:
+    """What `tasks.harness` names, for a spec in that folder. Runs no code."""
+    if library_of(str(harness)):
+        from abcspec.importers.harness_files.libraries import read_library
+
+        return read_library(str(harness))
+    return _read_task_file(folder / harness)
+
+
+def _read_task_file(path: Path) -> Imported:
     harness, (file, name) = harness_of(path), split_task(path)
     if harness == "inspect":
         from abcspec.importers.harness_files.inspect_task import read_inspect_task
@@ -55,18 +65,33 @@ def read_harness(path: Path) -> Imported:
 
 def harness_tasks(path: Path, folder: Path) -> dict[str, Any]:
     """The `tasks` of a spec in that folder."""
-    from abcspec.importers.harness_files.find import own_interpreter
+    from abcspec.importers.harness_files.find import environment_with, own_interpreter
 
-    python = own_interpreter(path)
-    is_inside = python and python.is_relative_to(os.path.abspath(folder))
-    interpreter = python and (os.path.relpath(python, folder) if is_inside else str(python))
-    return {"harness": os.path.relpath(path, folder)} | ({"interpreter": interpreter} if interpreter else {})
+    if library := library_of(str(path)):
+        python = environment_with(library[0].replace("-", "_"), folder)
+        return {"harness": str(path), **interpreter_entry(python, folder)}
+    return {"harness": os.path.relpath(path, folder), **interpreter_entry(own_interpreter(path), folder)}
+
+
+def interpreter_entry(python: Path | None, folder: Path) -> dict[str, str]:
+    """For a spec in that folder."""
+    if not python:
+        return {}
+    return {
+        "interpreter": os.path.relpath(python, folder)
+        if python.is_relative_to(os.path.abspath(folder))
+        else str(python)
+    }
 
 
 def harness_document(path: Path) -> Document:
     """The spec that a harness's task has when nobody wrote one."""
-    spec = {"abcspec": FORMAT_VERSION, "name": path.name, "tasks": harness_tasks(path, path.parent)}
-    return Document(path, text=json.dumps(spec), is_implied=True)
+    named = str(path) if library_of(str(path)) else None
+    place = Path(SPEC_FILE) if named else path
+    spec = {"abcspec": FORMAT_VERSION, "name": path.name, "tasks": harness_tasks(path, place.parent)}
+    document = Document(place, text=json.dumps(spec), is_implied=True)
+    document.named = named
+    return document
 
 
 def adopt(spec: Spec, document: Document, imported: Imported) -> Adopted:

@@ -13,6 +13,7 @@ from abcspec.benchmark.model import Benchmark, Suite, Task, TaskSet
 from abcspec.benchmark.records import Entry, as_records, read_entries
 from abcspec.benchmark.select import as_text, field_name, is_true, select
 from abcspec.benchmark.selectors import idle_selectors, selectors_in
+from abcspec.importers.harness_files.model import Imported
 from abcspec.importers.task_folders.search import Found, Unread, search
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.fields import as_written
@@ -23,7 +24,7 @@ from abcspec.spec.tasks import Tasks
 if TYPE_CHECKING:
     from abcspec.benchmark.harness import Adopted
 
-_SOURCE_FIELDS = ("package", "files", "python", "inline", "harness", "records", "where")
+_SOURCE_FIELDS = ("package", "files", "python", "inline", "harness", "records", "where", "seed", "size", "arguments")
 _NEEDS_CODE = "loading them runs the benchmark's code"
 
 
@@ -34,7 +35,7 @@ class CodeRunner(Protocol):
     def unavailable(self) -> str | None: ...
     def records(self, settings: Tasks) -> Any: ...
     def package_folder(self, settings: Tasks) -> Path: ...
-    def description(self, settings: Tasks, adapter: Path) -> dict[str, Any]: ...
+    def description(self, settings: Tasks, imported: Imported) -> dict[str, Any]: ...
 
 
 def load_benchmark(spec: Spec, document: Document, code: CodeRunner | None = None) -> Benchmark:
@@ -46,7 +47,7 @@ def load_benchmark(spec: Spec, document: Document, code: CodeRunner | None = Non
     suites = [
         Suite(
             grader,
-            reader.read(grader.tasks) if grader.tasks else shared,
+            reader.read(grader.tasks, grader.name) if grader.tasks else shared,
             grader.oracle or spec.oracle,
             document.path.parent,
         )
@@ -61,12 +62,16 @@ def load_benchmark(spec: Spec, document: Document, code: CodeRunner | None = Non
 def _harness(spec: Spec, document: Document, name: str, code: CodeRunner | None) -> "Adopted":
     from abcspec.benchmark.harness import adopt, read_harness
 
-    imported = read_harness(document.path.parent / name)
+    imported = read_harness(document.path.parent, name)
+    if not imported.is_generated and (
+        key := min(spec.tasks.model_fields_set & {"seed", "size", "arguments"}, default="")
+    ):
+        raise InputError(document.complaint(f"`{key}` is for generated tasks, and these are not", spec.tasks.at(key)))
     if imported.rows is None and code and not code.unavailable:
         try:
-            imported.complete(code.description(spec.tasks, imported.adapter))
+            imported.complete(code.description(spec.tasks, imported))
         except InputError as error:
-            place = (shown(imported.origin.file), imported.origin.line)
+            place = (shown(imported.origin.file), None if imported.is_generated else imported.origin.line)
             raise InputError(*(c if c.path else Complaint(c.message, *place) for c in error.complaints)) from None
     return adopt(spec, document, imported)
 
@@ -77,11 +82,11 @@ class _TaskReader:
         self._spec, self._document, self._code, self._harness = spec, document, code, harness
         self._entries: dict[Pointer, list[Entry]] = {}
         self._unread: dict[Pointer, list[Unread]] = {}
-        self._returned: dict[tuple[str, str | None], Any] = {}
+        self._returned: dict[str, Any] = {}
         named = (field_name(selector) for _, selector in selectors_in(spec))
         self._columns = {"id", "prompt", "answer", *filter(None, named)}
 
-    def read(self, own: Tasks) -> TaskSet:
+    def read(self, own: Tasks, grader: str = "") -> TaskSet:
         shared = self._spec.tasks
         origin = own if own.has_source else shared
         layers = [(shared, name) for name in sorted(shared.model_fields_set - {"count"})]
@@ -93,6 +98,8 @@ class _TaskReader:
         task_set = TaskSet(settings, {keys[name]: node.at(keys[name]) for node, name in layers}, origin.at())
         if settings.python or settings.package or (settings.harness and self._harness and not self._harness.entries):
             task_set.not_loaded = self._code.unavailable if self._code else _NEEDS_CODE
+        elif settings.harness and self._harness:
+            task_set.not_loaded = self._harness.imported.not_loaded.get(grader)
         if task_set.not_loaded or not settings.has_source:
             return task_set
         try:
@@ -121,7 +128,9 @@ class _TaskReader:
             entries = self._harness.entries
         elif settings.python and self._code:
             # Graders that name one function share its records, so that each task counts once.
-            if (call := (settings.python, settings.interpreter)) not in self._returned:
+            if (
+                call := repr([settings.python, settings.interpreter, settings.seed, settings.size, settings.arguments])
+            ) not in self._returned:
                 self._returned[call] = self._code.records(settings)
             entries = [Entry(r) for r in as_records(self._returned[call], settings.records, spec_path)]
         else:

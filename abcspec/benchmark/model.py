@@ -150,8 +150,8 @@ class Benchmark:
 
     @property
     def source(self) -> Path:
-        """What names it on the command line: its spec, its harness's task file, or else the folder of its tasks."""
-        path = self.document.path
+        """What names it on the command line: its spec, what stands in for that, or else the folder of its tasks."""
+        path = Path(self.document.named or self.document.path)
         return self.folder if self.document.is_implied and path.name == SPEC_FILE else path
 
     @property

@@ -12,12 +12,12 @@ from abcspec.benchmark.select import Record, select
 from abcspec.benchmark.strict_json import TASK_DECODER, json_values
 from abcspec.spec.document import DATA_LIMITS, Document
 from abcspec.spec.files import KIB, MIB, format_suffix, read_bytes, read_text, read_unpacked, refusal, within_memory
+from abcspec.spec.tasks import MOST_TASKS
 
 if TYPE_CHECKING:
     from abcspec.importers.task_folders.folder import TaskFolder
 
 TASK_FILE_LIMIT = 256 * MIB
-MOST_TASKS = 1_000_000
 _TABLES = (".csv", ".tsv")
 _JSON_LINES = (".jsonl", ".ndjson")
 _FORMATS = (".json", *_JSON_LINES, *_TABLES, ".yaml", ".yml")

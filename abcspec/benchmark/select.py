@@ -12,6 +12,7 @@ from abcspec.spec.tasks import PLACEHOLDER
 
 Record = dict[str, Any]
 _ONE_FIELD = re.compile(r'([A-Za-z_][A-Za-z0-9_]*)|"([^"\\]*)"')
+_FIELD_IS_TEXT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*) *== *'([^'\\]*)'")
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
@@ -25,6 +26,9 @@ def field_name(selector: str) -> str | None:
 def _compiled(selector: str) -> Callable[[Any], Any]:
     if (name := field_name(selector)) is not None:
         return lambda value: value.get(name) if isinstance(value, dict) else None
+    if match := _FIELD_IS_TEXT.fullmatch(selector):  # Each of many graders may test every record in this way.
+        key, text = match.groups()
+        return lambda value: isinstance(value, dict) and value.get(key) == text
     from abcspec.benchmark.queries import query
 
     return query(selector)

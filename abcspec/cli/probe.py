@@ -153,6 +153,8 @@ def _show_plan(target: Target, output_format: str) -> None:
 
 
 def _emit(target: Target, path: Path, force: bool, output_format: str) -> None:
+    if target.benchmark.document.named:
+        raise InputError("--emit-pytest needs a spec; `abcspec init` writes one, given the same arguments")
     outputs.check_outputs([path], [target], force=True)
     if not force:
         check_replaceable(path, lambda own: is_as_written(own.read_text(encoding="utf-8", errors="replace")))

@@ -11,6 +11,7 @@ import click
 
 from abcspec import api
 from abcspec._util.phrases import printable
+from abcspec.cli.spec_options import spec_options
 from abcspec.engine.replay import replay
 from abcspec.engine.request import DEFAULT_MAX_CALLS, Request
 from abcspec.engine.results import ProbeReport
@@ -75,7 +76,7 @@ def run_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """The options that are fields of a `Request`."""
     for option in reversed(_OPTIONS):
         command = option(command)
-    return command
+    return spec_options(command)
 
 
 def load_target(path: Path, request: Request) -> Target:

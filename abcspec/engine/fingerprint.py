@@ -66,7 +66,7 @@ def grader_files(host: Host, suite: Suite) -> dict[str, Path]:
     declared = [path for name in filter(None, named) for path in _files(folder / name)]
     scripts = [folder / name for name in mentioned_files(run, folder) if name.endswith(".py")] if run else []
     if run and run.scorer and host.spec.tasks.harness:
-        imported = read_harness(folder / host.spec.tasks.harness)
+        imported = read_harness(folder, host.spec.tasks.harness)
         scripts += [imported.origin.file, *imported.files] if imported.rows is None else []
     functions = [reference for reference in (run and run.python, suite.oracle.python) if reference]
     code = code_files(host, functions, scripts) if run or functions else {}

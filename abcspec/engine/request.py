@@ -1,7 +1,7 @@
 """What the user asked to have probed."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from abcspec._util.errors import InputError
@@ -9,6 +9,7 @@ from abcspec._util.phrases import suggest
 from abcspec._util.resources import shipped_specs
 from abcspec.benchmark.find import past_checkout
 from abcspec.benchmark.model import Benchmark
+from abcspec.benchmark.spec_options import SpecOptions
 from abcspec.probes.registry import PROBES
 from abcspec.spec.files import shown
 
@@ -42,6 +43,7 @@ class Request:
     scheduler: str | None = None
     verbose: bool = False
     is_replay: bool = False
+    given: SpecOptions = field(default_factory=SpecOptions)
 
     def __post_init__(self) -> None:
         if self.reuse and self.no_cache:
@@ -68,10 +70,13 @@ class Request:
         path = benchmark.source
         names = (name for name, own in shipped_specs().items() if own == path)
         shipped = (name for name in names if not Path(name).exists() or past_checkout(name, self.root) != name)
-        return shlex.join(["abcspec", "probe", next(shipped, shown(path)), *self.host_options])
+        return shlex.join(
+            ["abcspec", "probe", benchmark.document.named or next(shipped, shown(path)), *self.host_options]
+        )
 
     @property
     def host_options(self) -> list[str]:
+        """Those that say which tasks are meant, and where the benchmark's code runs."""
         given = [("--root", self.root), ("--interpreter", self.interpreter), *(("--allow", a) for a in self.allow)]
         given += [("--writable", path) for path in self.writable]
-        return [word for flag, value in given if value for word in (flag, str(value))]
+        return [*self.given.words, *(word for flag, value in given if value for word in (flag, str(value)))]

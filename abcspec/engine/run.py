@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from abcspec._util.errors import InputError
 from abcspec.benchmark.load import load_benchmark
@@ -36,7 +36,13 @@ class Target:
     @classmethod
     def load(cls, spec: Spec, document: Document, request: Request) -> "Target":
         host = Host(spec, document, request.root, request.interpreter, request.writable)
-        return cls(load_benchmark(spec, document, TaskLoader(host)), host, request)
+        request.given.apply(spec)
+        benchmark = load_benchmark(spec, document, TaskLoader(host, request.graders))
+        if document.is_implied and benchmark.harness and (size := benchmark.harness.imported.usual_size):
+            # No spec says which tasks these are, so each witness's command does.
+            given = replace(request.given, seed=spec.tasks.seed or 0, size=spec.tasks.size or size)
+            request = replace(request, given=given)
+        return cls(benchmark, host, request)
 
     def plans(self) -> list[Plan]:
         return [self.prepared(plan) for plan in outline_plans(self.benchmark, self.host, self.request)]

@@ -14,6 +14,7 @@ from abcspec._util.errors import InputError
 from abcspec.runners.processes import Output, Processes
 from abcspec.runners.supervisor.client import Supervisor
 from abcspec.spec.document import Document, Pointer
+from abcspec.spec.libraries import library_of
 from abcspec.spec.model import Spec
 from abcspec.spec.run import Run
 from abcspec.spec.secrets import secrets_of
@@ -109,7 +110,10 @@ class Host:
         if self.root:
             env["ABCSPEC_ROOT"] = str(self.root)
         if harness := self.spec.tasks.harness:
-            env |= {"ABCSPEC_HARNESS": str(self.folder / harness), "ABCSPEC_SCORER": (run and run.scorer) or ""}
+            env["ABCSPEC_HARNESS"] = harness if library_of(harness) else str(self.folder / harness)
+            env["ABCSPEC_SCORER"] = (run and run.scorer) or ""
+        if not run or library_of(harness or ""):
+            env["PYTHONHASHSEED"] = "0"  # Tasks that are drawn from a set must be the same in every process.
         for own in reversed(runs):
             env |= self.variables(own)
         path = tuple(str(entry) for entry in (self.folder, self.root) if entry)

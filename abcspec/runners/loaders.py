@@ -1,21 +1,24 @@
 """Runs the code that gives a benchmark's tasks and solutions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from abcspec._util.errors import InputError
 from abcspec._util.phrases import one_line, redact, shorten
 from abcspec.benchmark.model import Suite, Task
+from abcspec.importers.harness_files.model import Imported
 from abcspec.runners.function import Worker
 from abcspec.runners.host import Host
 from abcspec.runners.link import WORKER_FOLDER, Link, WorkerLost, located
 from abcspec.runners.processes import Processes
 from abcspec.spec.run import Run
-from abcspec.spec.tasks import Tasks
+from abcspec.spec.tasks import MOST_TASKS, Tasks
 
 _LOADING_TIMEOUT = 600
+_GENERATING_TIMEOUT = 86_400
+"""Each data set has a limit of its own."""
 _DECORATION = re.compile(r"\x1b\[[0-9;]*m|[*=_-]{8,}")
 
 
@@ -27,8 +30,9 @@ def tidy(text: str, secrets: Sequence[str]) -> str:
 class TaskLoader:
     """The `CodeRunner` of `probe` and `audit`."""
 
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, host: Host, graders: Sequence[str] = ()) -> None:
+        """Where each grader's tasks are generated apart, only those of these `graders` are."""
+        self._host, self._graders = host, graders
 
     @property
     def unavailable(self) -> str | None:
@@ -36,21 +40,35 @@ class TaskLoader:
 
     def records(self, settings: Tasks) -> Any:
         assert settings.python
-        return self._call(settings, located(settings.python, self._host.folder), [], settings.python)
+        function = {"function": located(settings.python, self._host.folder), "adapter": "generating"}
+        generation = {"seed": settings.seed, "size": settings.size, "arguments": settings.arguments, "most": MOST_TASKS}
+        return self._call(settings, function | generation, [], settings.python)
 
     def package_folder(self, settings: Tasks) -> Path:
-        function = f"{WORKER_FOLDER / 'packages.py'}:package_folder"
+        function = {"function": f"{WORKER_FOLDER / 'packages.py'}:package_folder"}
         return Path(self._call(settings, function, [settings.package], f"finding the package {settings.package}"))
 
-    def description(self, settings: Tasks, adapter: Path) -> dict[str, Any]:
-        return dict(self._call(settings, f"{adapter}:describe", [], "loading the task"))
+    def description(self, settings: Tasks, imported: Imported) -> dict[str, Any]:
+        function = {"function": f"{imported.adapter}:describe"}
+        if not imported.is_generated:
+            return dict(self._call(settings, function, [], "loading the task"))
+        only = [] if self._host.spec.graders else list(self._graders)
+        arguments = [settings.seed or 0, settings.size or imported.usual_size, settings.arguments, only]
+        return dict(self._call(settings, function, arguments, "loading the tasks", _GENERATING_TIMEOUT))
 
-    def _call(self, settings: Tasks, function: str, arguments: list[Any], what: str) -> Any:
+    def _call(
+        self,
+        settings: Tasks,
+        function: Mapping[str, Any],
+        arguments: list[Any],
+        what: str,
+        seconds: float = _LOADING_TIMEOUT,
+    ) -> Any:
         launch = self._host.launch(None, settings.interpreter)
         processes = Processes(launch.supervisor)
         try:
-            link = Link(processes, launch, launch.folder, {"function": function}, _LOADING_TIMEOUT)
-            message = _ask(link, arguments, _LOADING_TIMEOUT)
+            link = Link(processes, launch, launch.folder, function, _LOADING_TIMEOUT)
+            message = _ask(link, arguments, seconds)
             link.close()
         except WorkerLost as lost:
             message = {"error": str(lost)}

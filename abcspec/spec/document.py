@@ -55,6 +55,8 @@ class Document:
         self.text = read_text(path, limits.size) if text is None else text
         self.is_implied = is_implied
         """No such file exists: it stands in for the spec that task folders lack."""
+        self.named: str | None = None
+        """What the user named in place of a spec, where that is no file."""
         self.complaints: list[Complaint] = []
         self._limits = limits
         self._lines = re.split(r"\r\n|\r|\n", self.text)

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from abcspec.spec.fields import (
     ONE_OR_MANY,
@@ -16,9 +16,13 @@ from abcspec.spec.fields import (
     existing_file,
     existing_files,
     field,
+    invalid,
 )
 from abcspec.spec.files import matching_folders
+from abcspec.spec.libraries import library_of
 
+MOST_TASKS = 1_000_000
+LARGEST_SEED = 2**32 - 1
 PLACEHOLDER = re.compile(r"\{(id|task\.[^{}]+)\}")
 
 
@@ -29,7 +33,8 @@ def checked_placeholders(text: str) -> str:
 
 
 def _harness_file(name: str, info: ValidationInfo) -> str:
-    existing_file(re.sub(r"(?i)(?<=\.py)@[^/@]*$", "", name), info)
+    if not library_of(name):
+        existing_file(re.sub(r"(?i)(?<=\.py)@[^/@]*$", "", name), info)
     return name
 
 
@@ -46,12 +51,23 @@ class Tasks(Node):
         alias="from",
     )
     python: Function | None = field(
-        "A function with no arguments that returns the records, as `load.py:tasks` or `package.module:tasks`. "
+        "A function that returns or yields the records, as `load.py:tasks` or `package.module:tasks`. "
         "Only `probe` and `audit` run it."
     )
     harness: Annotated[str, AfterValidator(_harness_file)] | None = field(
         "Another harness's definition of the tasks: an Inspect task (`task.py`, or `tasks.py@name`), an lm-eval "
-        "task's YAML, or a file of SWE-bench-style instances. `graders` and `environments` then default to its own."
+        "task's YAML, a file of SWE-bench-style instances, or data sets of reasoning-gym (`reasoning-gym:NAME,NAME`). "
+        "`graders` and `environments` then default to its own."
+    )
+    seed: Annotated[int, Field(ge=0, le=LARGEST_SEED)] | None = field(
+        "The seed of generated tasks. A `python` function gets it if it has a parameter `seed`. Default: 0."
+    )
+    size: Annotated[Count, Field(le=MOST_TASKS)] | None = field(
+        "How many tasks to generate. A `python` function gets it if it has a parameter `size`. "
+        "Default for reasoning-gym: 25 of each data set."
+    )
+    arguments: dict[str, Any] = field(
+        "More keyword arguments for the `python` function, or the settings of a reasoning-gym data set.", default={}
     )
     inline: list[dict[str, Any]] | None = field("The records themselves, for a very small benchmark.")
     interpreter: str | None = field(
@@ -105,6 +121,9 @@ class Tasks(Node):
         self.only_one_of("files", "python", "inline", "harness")
         if self.package:
             self.only_one_of("files", required=True)
+        for name in sorted(self.model_fields_set & {"seed", "size", "arguments"}):
+            if not (self.python or self.harness):
+                raise invalid(f"`{name}` is for generated tasks, so it goes with `python` or `harness`")
         return self
 
     @property

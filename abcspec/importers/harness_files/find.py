@@ -27,11 +27,16 @@ def tasks_in(path: Path) -> list[Path]:
 
 
 def own_interpreter(path: Path) -> Path | None:
-    """The first virtual environment that has the harness: beside the file, in the current folder, or the active one."""
-    harness, folder = harness_of(path), split_task(path)[0].parent
+    """The first virtual environment that has the harness."""
+    harness = harness_of(path)
+    return environment_with(_PACKAGES[harness], split_task(path)[0].parent) if harness else None
+
+
+def environment_with(package: str, folder: Path) -> Path | None:
+    """The Python of the first that has the package: in that folder, in the current one, or the active one."""
     places = [parent / name for parent in (folder, Path()) for name in (".venv", "venv")]
     for place in [*places, *map(Path, filter(None, [os.environ.get("VIRTUAL_ENV")]))]:
-        has_harness = harness and glob.glob(f"lib/python*/site-packages/{_PACKAGES[harness]}*", root_dir=place)
-        if has_harness and os.path.isfile(place / "bin" / "python"):
+        has_package = glob.glob(f"lib/python*/site-packages/{package}*", root_dir=place)
+        if has_package and os.path.isfile(place / "bin" / "python"):
             return Path(os.path.abspath(place / "bin" / "python"))
     return None

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from abcspec._util.phrases import count, series
 from abcspec.benchmark.harness import harness_tasks, read_harness
@@ -15,7 +16,7 @@ def harness(draft: FirstSpec) -> Iterator[Section]:
     tasks = [] if "tasks" in draft.sections else [draft.task_file] if draft.task_file else tasks_under(draft.folder)
     if not tasks:
         return
-    imported = read_harness(tasks[0])
+    imported = read_harness(Path(), tasks[0])
     draft.sections["name"].value = imported.name
     found = f"the task {imported.name}" if imported.rows is None else count(len(imported.rows), "instance")
     others = [os.path.relpath(task, draft.folder) for task in tasks[1:]]

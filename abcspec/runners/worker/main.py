@@ -93,13 +93,18 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"a value of type {type(value).__name__} cannot be written as JSON")
 
 
-def _load(reference: str) -> Callable[..., Any]:
+def _find(reference: str) -> Any:
     source, _, name = reference.rpartition(":")
     found: Any = _import_file(source) if os.path.isabs(source) else importlib.import_module(source)
     for part in name.split("."):
         found = getattr(found, part)
+    return found
+
+
+def _load(settings: dict[str, Any], adapter: Any) -> Callable[..., Any]:
+    found = adapter.adapted(_find, settings) if adapter else _find(settings["function"])
     if not callable(found):
-        raise TypeError(f"{name} is not a function")
+        raise TypeError(f"{settings['function'].rpartition(':')[2]} is not a function")
     function: Callable[..., Any] = found
     return function
 
@@ -129,9 +134,8 @@ def _describe(error: BaseException) -> str:
 
 
 class Server:
-    def __init__(self, channel: Channel, settings: dict[str, Any]) -> None:
-        self._channel, self._settings = channel, settings
-        self._function = _load(settings["function"])
+    def __init__(self, channel: Channel, settings: dict[str, Any], function: Callable[..., Any]) -> None:
+        self._channel, self._settings, self._function = channel, settings, function
         self._loop: Any = None
 
     def start(self, twin: Channel | None) -> None:
@@ -251,9 +255,10 @@ def main() -> None:
         _own_module("refused").watch(settings["writable"], _refused)
     elif settings["writes"] == "copied":
         _own_module("moves").allow_across_mounts()
+    adapter = settings.get("adapter") and _own_module(settings["adapter"])
     sys.path[:] = settings["path"] + [entry for entry in sys.path if os.path.realpath(entry) != here]
     try:
-        server = Server(channel, settings)
+        server = Server(channel, settings, _load(settings, adapter))
     except BaseException as error:
         channel.send({"error": _describe(error)})
     else:
