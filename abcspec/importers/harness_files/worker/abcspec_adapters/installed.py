@@ -16,9 +16,8 @@ def interface_of(distribution: str, tested: str) -> Iterator[None]:
     try:
         version = importlib.metadata.version(distribution)
     except importlib.metadata.PackageNotFoundError:
-        advice = (
-            f"`pip install {distribution}`, or give the benchmark's own Python as --interpreter or `tasks.interpreter`"
-        )
+        advice = "give the benchmark's own Python as --interpreter or `tasks.interpreter`"
+        advice += f", or run `pip install {distribution}`"
         raise UnfitHarness(f"{distribution} is not installed there; {advice}") from None
     try:
         yield
