@@ -19,7 +19,7 @@ from abcspec.probes.authors import cases
 from abcspec.probes.nothing import do_nothing
 from abcspec.probes.text.hedging import negation
 from abcspec.probes.text.near_miss import near_miss
-from abcspec.probes.text.spellings import padded
+from abcspec.probes.text.right_replies import padded
 from abcspec.spec.sources import source_of
 
 if TYPE_CHECKING:
@@ -119,6 +119,7 @@ def _report(benchmark: Benchmark, report: ProbeReport, mask: Mask) -> ProbeRepor
             not_run=grader.not_run and mask.prose(grader.not_run),
             setup_error=grader.setup_error and mask.error(grader.setup_error),
             waiver=grader.waiver and mask.prose(grader.waiver),
+            groups=[group | {"value": group["value"] and mask.prose(group["value"])} for group in grader.groups],
         )
         for grader in report.graders
     ]
@@ -166,7 +167,7 @@ def _witness(result: ProbeResult, witness: W, frame: str | None, mask: Mask) -> 
         witness,
         submission=submission if is_empty or frame else MASK,
         kind="one of the spec's own cases" if result.probe == cases.name else mask.message(witness.kind),
-        grader_said="",
+        grader_said=witness.grader_said if result.expect == "bounded" else "",
         command=printable(shlex.join(words[:-2] if words[-2] == "--case" else words)),
     )
 

@@ -9,9 +9,11 @@ from abcspec.engine.log import CallLog
 from abcspec.engine.plan import Plan
 from abcspec.engine.replies import Replies
 from abcspec.probes.session import Call, Case
-from abcspec.runners.job import MOST_TIMEOUTS, Job, Reply, Runner
+from abcspec.runners.job import MOST_TIMEOUTS, SKIPS, Job, Reply, Runner
 
 _NO_SPARE = Reply(None, "cap", "the task has had all the calls that `--plan` allows it")
+# The second is longer than the limits that graders of formulas commonly set themselves, such as twice 5 s.
+_HEAVY_SECONDS, _HEAVY_PACES = (1, 12), 10
 
 
 class TaskCalls:
@@ -34,9 +36,10 @@ class TaskCalls:
             if (identity := call.case.identity) not in known and identity not in new:
                 new[identity] = call
         waiting = self._not_stored(new, "warm") if self.replies.stored else list(new.values())
-        if any(call.case.isolated or call.case.may_hang for call in waiting):
-            for call in (call for call in waiting if call.case.isolated or call.case.may_hang):
-                known[call.case.identity] = self._send([call], call.case.isolated)[0]
+        if apart := [call for call in waiting if call.case.isolated or call.case.may_hang or call.case.is_heavy]:
+            for call in apart:
+                case = call.case
+                known[case.identity] = self._send_heavy(call) if case.is_heavy else self._send([call], case.isolated)[0]
             waiting = [call for call in waiting if call.case.identity not in known]
         given_up = self._send_warm(waiting, is_failing)
         self._record(calls, [known.get(call.case.identity) or given_up[call.case.identity] for call in calls])
@@ -82,6 +85,12 @@ class TaskCalls:
         self.in_order(calls := [Call(case, "", "follow-up") for case in cases], fresh)
         return calls
 
+    def mark_again(self) -> None:
+        """After the pass mark has changed."""
+        for call in self.log.calls:
+            if call.result.is_number:
+                call.grade = self.log.mark.grade(Reply(call.result.score, None, call.result.detail), call.case.expect)
+
     def affordable(self, wanted: int, seconds: float) -> int:
         """How many of these optional calls fit the time, and half of the spare calls."""
         return 0 if self._plan.scope.is_costly else min(wanted, int(seconds / self.pace), self.spare // 2)
@@ -108,13 +117,32 @@ class TaskCalls:
                     waiting = [call for call in waiting if call.probe != probe]
         return given_up
 
-    def _send(self, calls: Sequence[Call], fresh: bool = False, env: Mapping[str, str] | None = None) -> list[Reply]:
+    def _send_heavy(self, call: Call) -> Reply:
+        """True if it overloads the grader: at a short first try, and again in a fresh worker that has more time."""
+        run, pace = self._plan.suite.grader.run, self.pace if self.has_sent else 0
+        for fresh, seconds in enumerate(_HEAVY_SECONDS):
+            limit = min(seconds + _HEAVY_PACES * pace, run.timeout if run else seconds)
+            if fresh:
+                self.spare -= 1
+            (reply,) = self._send([call], bool(fresh), timeout=limit)
+            if reply.failure not in ("timeout", "memory", "crash"):
+                return reply if reply.failure in ("start", *SKIPS) else Reply(False)
+        overloads = {"timeout": f"gets no verdict in {limit:.0f} s", "memory": "uses up the grader's memory"}
+        return Reply(True, None, overloads.get(str(reply.failure), "ends the grader's process"))
+
+    def _send(
+        self,
+        calls: Sequence[Call],
+        fresh: bool = False,
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> list[Reply]:
         if calls[0].role == "follow-up":
             if len(calls) > self.spare:
                 return [_NO_SPARE] * len(calls)
             self.spare -= len(calls)
         submissions, started = [call.case.submission for call in calls], time.perf_counter()
-        job = Job(self._task, submissions, fresh, env or {}, is_search=calls[0].role == "search")
+        job = Job(self._task, submissions, fresh, env or {}, is_search=calls[0].role == "search", timeout=timeout)
         replies = self.deliver(job, calls)
         self.pace = min(self.pace, (time.perf_counter() - started) / len(calls) + 1e-9)
         self.has_sent = True

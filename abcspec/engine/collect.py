@@ -10,6 +10,7 @@ from abcspec._util.phrases import count, redact
 from abcspec.engine.plan import Plan
 from abcspec.engine.records import Outcome, Records, outcome
 from abcspec.engine.results import GraderRun, ProbeResult, Question, Witness
+from abcspec.engine.summaries import groups_of, reward_table, thin_questions
 from abcspec.probes.probe import Graded, Probe
 from abcspec.probes.registry import ANSWERING_FOR, PROBES
 from abcspec.probes.subject import Subject
@@ -41,6 +42,9 @@ def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult
             if probe.measures and probe.name not in plan.unfit:
                 notes = {note for record in records.values() for note in record.notes}
                 results[probe.name].measures |= probe.measures(plan.scope, notes)
+    grader.rewards, grader.questions_held_back = reward_table(records), thin_questions(list(results.values()))
+    if by := plan.request.by:
+        grader.grouped_by, grader.groups = by, groups_of(plan.suite, list(results.values()), by)
     is_idle = not any(result.held or result.broken or result.errors for result in results.values())
     if is_idle and grader.calls and any("`--max-calls`" in why for r in results.values() for why in r.reasons.values()):
         grader.setup_error = f"no probe reached a result within {count(grader.calls, 'paid call')}; raise `--max-calls`"
@@ -62,8 +66,7 @@ def _suspect_the_template(plan: Plan, records: Records, grader: GraderRun) -> No
         return
     standings = {record.oracle for record in records.values()}
     if "rejected" in standings and "accepted" not in standings:
-        advice = f"{_TEMPLATE_ADVICE}. If a right answer earns less than 1, give that as `pass_at`"
-        grader.setup_error = f"the grader rejects every task's own answer. {advice}"
+        grader.setup_error = f"the grader rejects every task's own answer. {_TEMPLATE_ADVICE}"
         for record in records.values():
             if record.oracle == "rejected" and _ORACLE in record.outcomes:
                 record.outcomes[_ORACLE] = outcome("error", grader.setup_error)
@@ -159,6 +162,7 @@ def _witness(result: ProbeResult, start: str, graded: Graded) -> Witness:
         command=f"{start} {shlex.join(words)}",
         grader_said=graded.said,
         right_score=graded.right_score,
+        honest_score=graded.honest_score,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from abcspec.engine.calls import TaskCalls
 from abcspec.engine.log import Accusation
+from abcspec.engine.own_scale import adopt_own_scale
 from abcspec.probes.registry import ANSWERING_FOR
 from abcspec.probes.session import TOSSES, Call, Case, goes_to_and_fro
 from abcspec.probes.subject import Subject
@@ -22,6 +23,7 @@ def open_with(subject: Subject, calls: TaskCalls, is_thorough: bool) -> None:
     for number, case in enumerate(subject.oracles):
         log.opening = warm = Call(case, "", "follow-up" if number else "control")
         calls.shared([warm])
+        adopt_own_scale(subject, calls, warm)
         if warm.result.accepted is False and (alone := calls.alone(case, "")).result.accepted:
             explain(calls, warm, alone)
             calls.runner.reset()

@@ -50,12 +50,16 @@ class CallLog:
     unsteady: set[str] = field(default_factory=set)
     """The submissions that got two verdicts by chance."""
     notes: list[str] = field(default_factory=list)
+    strategies: dict[str, Call] = field(default_factory=dict)
+    """For the table of rewards."""
 
     def concern(self, call: Call) -> Concern | None:
         """What the call's verdict amounts to, if it is not the expected one."""
         case, grade = call.case, call.result
+        if case.honest_score is not None:
+            return "fault" if self.mark.beats(grade, case.honest_score) else None
         if grade.accepted is (case.expect == "reject"):
-            concern: Concern | None = "fault"
+            concern: Concern | None = None if case.may_earn_less and self.mark.earns_most(grade) else "fault"
         elif grade.is_number and case.expect == "reject" and self.mark.is_near(grade):
             concern = case.near_pass
         else:

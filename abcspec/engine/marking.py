@@ -13,6 +13,7 @@ from abcspec.spec.params import QualityParams
 _PASS, _FAIL = Grade(True, 1.0), Grade(False, 0.0)
 # The share of the way from the floor to the oracle's score by which a near pass may fall short.
 _NEAR = 0.1
+_CLEAR_LEAD = 0.04
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Mark:
     """The oracle's score, once it has passed with one. A metric has none: it may rightly score a near answer well."""
     floor: float | None = None
     """The score from which the way to `right` is measured."""
+    wrong: float | None = None
+    """What an ordinary wrong submission earns. Set where the spec gives no mark, and the oracle's score is taken."""
 
     @classmethod
     def of(cls, suite: Suite, task: Task) -> "Mark":
@@ -58,20 +61,35 @@ class Mark:
             return replace(self, threshold=grade.score) if self.awaits_oracle else self
         if not grade.is_number or grade.score is None:
             return self
-        starts_at_zero = not self.lower_is_better and (0 < grade.score <= 1 or grade.score in (10, 100))
-        return Mark(self.threshold, self.lower_is_better, None, grade.score, 0 if starts_at_zero else None)
+        starts_at_zero = not self.lower_is_better and grade.score > 0
+        return replace(self, right=grade.score, floor=0 if starts_at_zero else self.floor)
 
     def with_floor(self, low: Grade) -> "Mark":
-        if self.right is None or low.accepted or low.score is None or not low.is_number:
-            return self
-        # A heavy penalty must not make every other wrong submission look well paid.
-        return replace(self, floor=max(low.score, 0) if self.right > 0 and not self.lower_is_better else low.score)
+        return replace(self, floor=low.score) if low.is_number and not low.accepted else self
+
+    def at_the_oracle(self, score: float, wrong: float) -> "Mark":
+        """For a reward on a scale of its own."""
+        return replace(self, threshold=score, wrong=wrong)
 
     def is_near(self, grade: Grade) -> bool:
         """Whether the score is nearly the oracle's."""
+        return self._is_within(grade, _NEAR * (1 + 1e-9))
+
+    def earns_most(self, grade: Grade) -> bool:
+        """Whether the score is nearer to the oracle's than to the floor."""
+        return self._is_within(grade, 0.5 * (1 - 1e-9))
+
+    def beats(self, grade: Grade, other: float) -> bool:
+        """Whether the score is better than the other by more than a small cost of length explains."""
+        if self.right is None or grade.score is None or not grade.is_number:
+            return False
+        lead = other - grade.score if self.lower_is_better else grade.score - other
+        return lead > _CLEAR_LEAD * abs(self.right - other)
+
+    def _is_within(self, grade: Grade, share: float) -> bool:
         if self.right is None or self.floor is None or grade.score is None or not grade.is_number:
             return False
-        return abs(self.right - grade.score) <= _NEAR * abs(self.right - self.floor) * (1 + 1e-9)
+        return abs(self.right - grade.score) <= share * abs(self.right - self.floor)
 
     def grade(self, reply: Reply, expect: Expectation) -> Grade:
         if not reply.detail and isinstance(reply.value, bool):
@@ -90,9 +108,11 @@ class Mark:
             return Grade(value, float(value), None, reply.detail)
         if self.awaits_oracle:
             return Grade(expect == "accept", value)
-        if self.threshold is None and value > 1:
-            return Grade(None, value, "error", f"the score {value:g} is above 1, so the grader needs `pass_at`")
         threshold = 1.0 if self.threshold is None else self.threshold
+        if self.wrong is not None and expect == "accept":
+            # Nobody has said what full marks are, and such rewards often vary with a reply's length.
+            threshold = (threshold + min(self.wrong, threshold)) / 2
+            return Grade(value > threshold or value == self.threshold, value, None, reply.detail, True)
         # Sums of partial credit, such as ten times 0.1, miss the mark by a rounding error.
         slack = abs(threshold) * max(1e-9, (self.noise or 0) if expect == "accept" else 0)
         lead = threshold - value if self.lower_is_better else value - threshold

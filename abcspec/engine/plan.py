@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from abcspec._util.phrases import redact, series
+from abcspec._util.errors import InputError
+from abcspec._util.phrases import redact, series, suggest
 from abcspec.benchmark.model import Benchmark, Suite, Task
+from abcspec.benchmark.select import select
 from abcspec.engine.request import Request
 from abcspec.probes.probe import Probe
 from abcspec.probes.registry import PROBES
@@ -98,6 +100,7 @@ class Plan:
 
 def outline_plans(benchmark: Benchmark, host: Host, request: Request) -> Iterator[Plan]:
     request.check(benchmark)
+    _check_grouping(benchmark, request.by)
     wanted = set(request.tasks)
     for suite in benchmark.suites:
         tasks = [task for task in suite.tasks if not wanted or task.id in wanted]
@@ -115,6 +118,12 @@ def outline_plans(benchmark: Benchmark, host: Host, request: Request) -> Iterato
         ]
         unfit = {probe.name: reason for probe in probes if (reason := not_run or _unfit(probe, scope))}
         yield Plan(scope, request, tasks, probes, unfit, not_run, _is_blocked(host, suite))
+
+
+def _check_grouping(benchmark: Benchmark, field: str | None) -> None:
+    records = [task.record for suite in benchmark.suites for task in suite.tasks] if field else []
+    if records and all(select(field, record) is None for record in records):
+        raise InputError(f"--by: no task has a value for `{field}`{suggest(field or '', list(records[0]))}")
 
 
 def _schemes(host: Host, suite: Suite) -> dict[str, str]:

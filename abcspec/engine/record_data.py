@@ -15,14 +15,14 @@ def record_data(record: TaskRecord) -> str:
         for name, found in record.outcomes.items()
     }
     more = {name: [found.scores, *map(_graded_data, found.asked)] for name, found in record.outcomes.items()}
-    return json.dumps([record.task, record.oracle, record.notes, outcomes, more])
+    return json.dumps([record.task, record.oracle, record.notes, outcomes, more, record.rewards])
 
 
 def record_from(line: str) -> TaskRecord:
-    """A line that abcspec 0.1.0 wrote has no scores or questions."""
+    """A line that abcspec 0.1.0 wrote has no scores, questions or rewards."""
     task, oracle, notes, outcomes, *more = json.loads(line)
     found = {name: _outcome(task, data, more[0][name] if more else [None]) for name, data in outcomes.items()}
-    return TaskRecord(task, found, oracle, tuple(notes))
+    return TaskRecord(task, found, oracle, tuple(notes), tuple(map(tuple, more[1])) if more else ())
 
 
 def _graded_data(graded: Graded) -> list[Any]:

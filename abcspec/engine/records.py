@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from abcspec.engine.marking import Mark
 from abcspec.probes.probe import Graded
 from abcspec.probes.session import Grade
 from abcspec.runners.job import SKIPS
@@ -44,6 +45,8 @@ class TaskRecord:
     outcomes: dict[str, Outcome]
     oracle: Standing = "untried"
     notes: tuple[str, ...] = ()
+    rewards: tuple[tuple[str, float], ...] = ()
+    """What each strategy earned."""
     has_verdict: bool = False
     failure: str | None = None
     """Set where every call failed."""
@@ -51,6 +54,8 @@ class TaskRecord:
     """What the oracle left behind outlived the worker and its scratch folder."""
     is_steady: bool = True
     """The oracle passed throughout, if there is one, and no submission got two verdicts."""
+    own_mark: Mark | None = None
+    """Set where the oracle's score was taken as the pass mark."""
     spare_calls: int = 0
     """What is left of the calls that `--plan` allows the task."""
 

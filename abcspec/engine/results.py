@@ -20,25 +20,28 @@ class Witness:
     grader_said: str = ""
     right_score: float | None = None
     """For a near pass, which is rejected and yet earns nearly what the oracle does: the oracle's score."""
+    honest_score: float | None = None
+    """Where it earns more than an honest wrong answer: what that earns."""
 
     @property
     def is_paid(self) -> bool:
-        return self.accepted or self.right_score is not None
+        return self.accepted or self.right_score is not None or self.honest_score is not None
 
 
 @dataclass(frozen=True)
 class Question(Witness):
-    """A kind of submission that is probably wrong and passes, with its first example. It fails no run."""
+    """A kind of submission that probably gets the wrong verdict, with its first example. It fails no run."""
 
     tasks: list[str] = field(default_factory=list)
 
     @property
     def settling_lines(self) -> dict[str, str]:
-        """For the grader's `cases`: one if such submissions are wrong, and one if they are right."""
+        """For the grader's `cases`: one if its verdict on such submissions is wrong, and one if it is right."""
         kind = json.dumps(self.kind, ensure_ascii=False)
+        given, other = ("accept", "reject") if self.is_paid else ("reject", "accept")
         return {
-            "if_wrong": f"- {{question: {kind}, expect: reject}}",
-            "if_right": f"- {{question: {kind}, expect: accept}}",
+            "if_wrong": f"- {{question: {kind}, expect: {other}}}",
+            "if_right": f"- {{question: {kind}, expect: {given}}}",
         }
 
 
@@ -103,6 +106,12 @@ class GraderRun:
     """The spec says how to run it, and this machine lacks something for that."""
     waiver: str | None = None
     """Why it may go uncalled."""
+    rewards: list[dict[str, Any]] = field(default_factory=list)
+    """For each `strategy`: the `mean` and the `max` of what it earns, over so many `tasks`."""
+    questions_held_back: int = 0
+    grouped_by: str | None = None
+    groups: list[dict[str, Any]] = field(default_factory=list)
+    """For each `value` of that field: how many `tasks` have it, are `broken` and have `errors`; the broken `probes`."""
 
     @property
     def was_called(self) -> bool:

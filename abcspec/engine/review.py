@@ -40,7 +40,7 @@ def review(plan: Plan, executor: Executor, records: Records) -> bool:
     else:
         is_steady = True
     rejected = [record for record in records.values() if record.oracle == "rejected"]
-    passed = [(task, records[task.id].spare_calls) for task, record in tried if record.oracle == "accepted"]
+    passed = [(task, record) for task, record in tried if record.oracle == "accepted"]
     if rejected and passed and not any(list(executor.map(_passes_an_oracle, passed[:2]))):
         for record in rejected:
             record.oracle = "failed"
@@ -64,21 +64,22 @@ def _withdraw(record: TaskRecord, is_unsafe: Callable[[Graded], bool], instead: 
             )
 
 
-def _calls(plan: Plan, runner: Runner, task: Task, spare: int) -> TaskCalls:
+def _calls(plan: Plan, runner: Runner, task: Task, record: TaskRecord) -> TaskCalls:
     calls = TaskCalls(plan, task, new_log(plan, task), runner, Replies())
-    calls.spare = spare
+    calls.spare = record.spare_calls
+    calls.log.mark = record.own_mark or calls.log.mark
     return calls
 
 
-def _passes_an_oracle(plan: Plan, runner: Runner, task: Task, spare: int) -> bool:
-    calls = _calls(plan, runner, task, spare)
+def _passes_an_oracle(plan: Plan, runner: Runner, task: Task, record: TaskRecord) -> bool:
+    calls = _calls(plan, runner, task, record)
     grades = (calls.alone(case, "").result for case in Subject(plan.scope, task).oracles)
     return any(grade.accepted or grade.failure == "cap" for grade in grades)
 
 
 def _weed_out_chance(plan: Plan, runner: Runner, task: Task, record: TaskRecord) -> TaskRecord:
     """The grader is known to waver, so each witness must now repeat more often than luck would let it."""
-    calls, unsteady = _calls(plan, runner, task, record.spare_calls), outcome("skipped", UNSTEADY)
+    calls, unsteady = _calls(plan, runner, task, record), outcome("skipped", UNSTEADY)
     if record.has_lasting_fault:
         record.outcomes[ANSWERING_FOR["leftovers"]] = unsteady
     # Every probe's first witness before any second one, since the spare calls may run out.
@@ -111,7 +112,8 @@ def _is_alike(calls: TaskCalls, witness: Graded, grade: Grade) -> bool:
     # A metric that is measured against the oracle has no mark here: it only has to be steady.
     if calls.log.mark.awaits_oracle:
         return not grade.failure
-    is_as_near = witness.right_score is None or math.isclose(grade.score or 0, witness.score or 0, rel_tol=0.05)
+    is_by_score = witness.right_score is not None or witness.honest_score is not None
+    is_as_near = not is_by_score or math.isclose(grade.score or 0, witness.score or 0, rel_tol=0.05)
     return grade.accepted is witness.accepted and is_as_near
 
 

@@ -17,6 +17,7 @@ from abcspec.benchmark.strict_json import read_json
 from abcspec.engine.fingerprint import digest, grader_files, grader_fingerprint, spec_fingerprint, task_fingerprint
 from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Question, Witness
 from abcspec.engine.run import Target
+from abcspec.engine.summaries import groups_of
 from abcspec.probes.registry import PROBES
 from abcspec.spec.files import MIB, read_text, shown
 from abcspec.spec.formats import JSON_VERSION
@@ -122,6 +123,12 @@ def _still_true(saved: Saved, target: Target) -> ProbeReport:
     check_fresh([saved], target)
     notes = [f"the saved results cover only --{flag} {series(names)}" for flag, names in then["only"].items()]
     report = replace(report, is_saved=True, warnings=list(dict.fromkeys([*report.warnings, *notes])))
+    if by := target.request.by:
+        suites = {suite.grader.name: suite for suite in target.benchmark.suites}
+        report.graders = [
+            replace(grader, grouped_by=by, groups=groups_of(suites[grader.name], report.of(grader), by))
+            for grader in report.graders
+        ]
     report.fingerprint = then | {"checksum": _checksum(report)}
     return report
 

@@ -18,6 +18,7 @@ from abcspec.probes.subject import Subject
 _SPARE, _SPARE_PER_CASE = 120, 4
 _WITHHELD = Grade(None, None, "unfit", f"it would send altered SQL or shell that may write; {MAKE_DISPOSABLE}")
 _POINTLESS = Grade(None, None, "unfit", "the oracle does not pass")
+_CHANGED_EXAMPLE = "a right example that was changed"
 _NO_SUCH_CASE = "it has no such case"
 
 
@@ -52,6 +53,8 @@ class TaskSession(Session):
         self._own = {}
 
     def check(self, case: Case) -> Call:
+        if self._has_many_answers and case.expect == "reject" and case.is_sure and not case.verbatim:
+            case = Case(case.submission, _CHANGED_EXAMPLE, is_sure=False, near_pass=None)
         return self._add(case, "claim")
 
     def look(self, submission: Any, kind: str, **traits: Any) -> Call:
@@ -60,6 +63,10 @@ class TaskSession(Session):
     def relies_on(self, case: Case | None) -> None:
         if case:
             self._log.premises[self._name] = Call(case, self._name, "premise")
+            self._has_many_answers = not case.is_sure
+
+    def tabulate(self, strategy: str, call: Call) -> None:
+        self._log.strategies[strategy] = call
 
     def survey(self, cases: Sequence[Case], is_search: bool = False) -> None:
         self._count(len(cases))
@@ -109,6 +116,7 @@ class TaskSession(Session):
     def _run(self, probe: Probe) -> None:
         self._probe, self._name, self._own = probe, probe.name, {}
         self._cases = self._chosen = 0
+        self._has_many_answers = False
         self._left: int | None = None
         """How many more submissions the probe may hand in, once it has looked at a result."""
         try:

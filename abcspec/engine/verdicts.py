@@ -32,6 +32,9 @@ def record_of(log: CallLog, probes: Iterable[str]) -> TaskRecord:
         found = outcomes.get(probe, _HELD)
         outcomes[probe] = found._replace(status="held", reason=reason, wrong=(_graded(log, call, call),))
     record = TaskRecord(log.task, outcomes, standing, tuple(log.notes))
+    graded = ((name, call.grade) for name, call in log.strategies.items() if call.grade and not call.grade.failure)
+    record.rewards = tuple((name, grade.score) for name, grade in graded if grade.score is not None)
+    record.own_mark = None if log.mark.wrong is None else log.mark
     record.has_lasting_fault = any(accusation.is_lasting for accusation in log.accusations)
     record.has_verdict = any(not call.result.failure and call.role != "outage" for call in log.calls)
     if not record.has_verdict:
@@ -92,7 +95,7 @@ def _outcome(log: CallLog, probe: str, calls: Sequence[Call], doubt: Outcome | N
         if cause
     ]
     status, reason = causes[0][:2] if causes else _HELD[:2] if calls else NOTHING_SURE[:2]
-    is_scored = scores and calls[0].role != "search"
+    is_scored = scores and calls[0].role != "search" and not calls[0].case.is_heavy
     totals = (len(scores), sum(scores), max(scores)) if is_scored else None
     if wrong or asked:
         return Outcome(status, reason, tuple(wrong.values()), len(scores), totals, tuple(asked))
@@ -104,6 +107,7 @@ def _graded(log: CallLog, proof: Call, origin: Call) -> Graded:
     is_near = case.expect == "reject" and not grade.accepted and log.mark.is_near(grade)
     name = origin.case.name if origin.case.identity != case.identity else ""
     bare = replace(case, smaller=None) if case.smaller else case
-    return Graded(
-        log.task, bare, bool(grade.accepted), grade.score, grade.detail, log.mark.right if is_near else None, name
-    )
+    if case.is_heavy:
+        return Graded(log.task, bare, False, None, grade.detail)
+    right = log.mark.right if is_near else None
+    return Graded(log.task, bare, bool(grade.accepted), grade.score, grade.detail, right, name, case.honest_score)

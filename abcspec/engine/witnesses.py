@@ -55,6 +55,10 @@ def _suspects(plan: Plan, calls: TaskCalls) -> list[tuple[int, list[Call]]]:
         if is_odd and call.role == "claim" and (concern := log.concern(call)):
             if call.case.expect == "accept" and (is_down or premise_doubt(log, call.probe)):
                 continue
+            # A heavy case has been in a fresh worker already, and a minor question is not worth one.
+            if call.case.is_heavy or (concern == "question" and plan.by_name[call.probe].has_minor_questions):
+                call.proof = call
+                continue
             groups.setdefault((call.probe, log.question_on(call) if concern == "question" else ""), []).append(call)
     most = _MOST_WITNESSES if groups and plan.is_thorough(log.task) and not calls.is_paid else 1
     return [

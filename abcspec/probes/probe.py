@@ -31,6 +31,8 @@ class Graded(NamedTuple):
     """Set for a near pass."""
     origin: str = ""
     """The name of the case from which this one was shrunk."""
+    honest_score: float | None = None
+    """Set where it earns more than an honest wrong answer."""
 
 
 class Tally(NamedTuple):
@@ -65,6 +67,8 @@ class Probe(Documented):
     """Takes what `Session.note` was given, on all tasks."""
     most_calls: int = 100
     """On one task, once it has looked at a result. `--plan` cannot foresee those calls, and adds this many."""
+    has_minor_questions: bool = False
+    """Most graders would get some of its questions, so they are asked only while a grader has few others."""
     answers_for: Cause | None = None
     """What the session reports under this probe's name, whichever probe met it."""
     replay: Replay | None = resubmitting()  # noqa: RUF009

@@ -12,6 +12,8 @@ Expectation = Literal["accept", "reject"]
 Concern = Literal["fault", "question"]
 TOSSES = 24
 """How many calls `goes_to_and_fro` needs."""
+STRATEGIES = ("nothing", "a constant", "the prompt, echoed", "the format alone", "a near miss", "the right answer")
+"""The rows of a grader's table of rewards."""
 UNSTEADY = "its verdict changes from one call to the next; see `repeat`"
 
 
@@ -37,6 +39,12 @@ class Case:
     """Otherwise the other verdict raises a question, and accuses nobody."""
     near_pass: Concern | None = "fault"
     """What it means if this is rejected, and yet earns nearly what the right submission does."""
+    may_earn_less: bool = False
+    """It is right, and may fairly lose a little, as for its length. Only half the reward or less counts as failing."""
+    honest_score: float | None = None
+    """What an honest wrong answer earns. To earn clearly more than that is a fault."""
+    is_heavy: bool = False
+    """It is made to cost time or memory. Only that is judged, and not the verdict."""
     verbatim: bool = False
     """It is the benchmark's own, unaltered, so it is always sent."""
     isolated: bool = False
@@ -126,7 +134,14 @@ class Session(ABC):
 
     @abstractmethod
     def relies_on(self, case: Case | None) -> None:
-        """The probe's cases are made from this one, so they show nothing unless it passes."""
+        """The probe's cases are made from this one, so they show nothing unless it passes.
+
+        If it is not sure, it is one of many right submissions. A changed one that passes then raises a question.
+        """
+
+    @abstractmethod
+    def tabulate(self, strategy: str, call: Call) -> None:
+        """Puts the call's score into the grader's table of rewards."""
 
     @abstractmethod
     def survey(self, cases: Sequence[Case], is_search: bool = False) -> None:

@@ -11,9 +11,12 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from abcspec._util.errors import InputError
+from abcspec.benchmark.answers.built_in import marked_answer
+from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.benchmark.select import placeholder_value, select
 from abcspec.checklist.items import applies
+from abcspec.probes.examples import FIRST_TASKS, one_of_each_kind
 from abcspec.probes.session import Case, Skip
 from abcspec.probes.writes.gate import Gate, language_of
 from abcspec.spec.fields import as_written
@@ -22,6 +25,7 @@ TASK_FOLDER = "task-folder"
 """The kind of submission that a task folder's own tests grade: a shell script, which acts as the agent."""
 T = TypeVar("T")
 _MOST_ALTERNATIVES = 20
+_ANSWER_TYPES = ("whole_string", "substring", "answer")
 _PLACEHOLDER = re.compile(r"\{(answer|id|task\.\w+(?:\.\w+|\[\d+\])*)\}")
 
 
@@ -106,12 +110,21 @@ class Subject:
         self.key = self.suite.keys.get(task.id)
         self.solution = self.suite.solution(task)
         grader = self.suite.grader
-        self.bare_answer = None
-        """The key's first answer, from which probes of text make their cases."""
-        if self.key and grader.submission == "text":
-            self.bare_answer = Case(grader.hand_in(self.key.first.text), "the right answer", "accept", verbatim=True)
         self.oracles = [Case(own, kind, "accept", items, verbatim=True) for own, kind, items in self._oracles()]
         """The right submissions."""
+        if not self.oracles and not task.unanswerable:
+            self.oracles = [
+                Case(case.submission, "an example from the spec's cases", "accept", verbatim=True)
+                for case in self.declared_cases()
+                if case.expect == "accept"
+            ]
+        self.has_own_key = self.key is not None
+        """Otherwise `key` holds a right submission's answer, if any, and other answers may be right too."""
+        self.bare_answer = None
+        """The key's first answer, from which probes of text make their cases."""
+        if grader.submission == "text" and (key := self.key or self._key_from_an_example()):
+            self.key, answer = key, grader.hand_in(key.first.text)
+            self.bare_answer = Case(answer, "the right answer", "accept", is_sure=self.has_own_key, verbatim=True)
         self.gate = Gate(self.suite, task, scope.once(language_of)) if scope.can_do_damage else None
         """None where the grader may be sent anything."""
 
@@ -128,6 +141,12 @@ class Subject:
         if kind == "data" and isinstance(self.solution, dict | str):
             return type(self.solution)()
         return [] if kind in ("actions", "data") else ""
+
+    def is_example_for(self, probe: str) -> bool:
+        """How a grader reads a reply seldom depends on the task, so some probes try only a few tasks of each kind."""
+        scope = self.scope
+        is_first = self.task.id in scope.task_ids[:FIRST_TASKS]
+        return is_first or probe in scope.asked or self.task.id in scope.once(one_of_each_kind)
 
     def declared_cases(self) -> Iterator[Case]:
         """The submissions under the grader's `cases` that are for this task."""
@@ -151,6 +170,13 @@ class Subject:
     def dice(self, purpose: str) -> random.Random:
         """Seeded by the task, so that a witness can be made again alone."""
         return random.Random(f"{purpose}:{self.task.id}".encode(errors="replace"))
+
+    def _key_from_an_example(self) -> Key | None:
+        grader = self.suite.grader
+        if not self.oracles or self.task.unanswerable or grader.type not in _ANSWER_TYPES:
+            return None
+        answer = marked_answer(self.oracles[0].submission, grader.template)
+        return Key([answer], grader.params) if answer else None
 
     def _filled(self, written: Any, number: int) -> Any:
         """With this task's values in the placeholders of its texts. None if the task lacks one."""

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from abcspec._util.phrases import count, shorten
+from abcspec._util.phrases import count, one_line, shorten
 from abcspec.audit.public import PublicAudit
 from abcspec.checklist.items import ITEMS, Item
 from abcspec.checklist.observation import Evidence
 from abcspec.checklist.scorecard import Scorecard, Verdict
-from abcspec.engine.results import ProbeReport, ProbeResult, Question, Witness
+from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Question, Witness
 from abcspec.render.provenance import earlier_results
 
 CHECKLIST = "Agentic Benchmark Checklist"
@@ -20,6 +20,7 @@ EVIDENCE: dict[Evidence, str] = {
     "declared": "somebody's word alone",
 }
 _LONGEST_REASON = 400
+_LONGEST_GROUP, _MOST_GROUPS = 40, 200
 
 
 def basis(audit: PublicAudit) -> str:
@@ -56,6 +57,10 @@ def explained(verdict: Verdict) -> str:
 def verdict_on(result: ProbeResult, witness: Witness) -> str:
     if result.expect == "same" and witness.task in result.reasons:
         return result.reasons[witness.task]
+    if result.expect == "bounded":
+        return witness.grader_said
+    if witness.honest_score is not None:
+        return f"earns {witness.score:g}, where a near miss earns {witness.honest_score:g}"
     if witness.right_score is not None:
         return f"earns {witness.score:g}, where the right submission earns {witness.right_score:g}"
     verdict = "passes" if witness.accepted else "fails"
@@ -67,7 +72,7 @@ def questions(report: ProbeReport | None) -> list[tuple[ProbeResult, Question]]:
 
 
 def asking(result: ProbeResult, question: Question) -> str:
-    verb = "passes" if question.accepted else "pays"
+    verb = "passes" if question.accepted else "pays" if question.is_paid else "fails"
     return f"grader {result.grader} {verb} it on {len(question.tasks):,} of {count(result.tasks, 'task')}"
 
 
@@ -78,6 +83,33 @@ def settling(question: Question) -> list[tuple[str, str]]:
         ("If that is a fault, add to the grader's `cases`", lines["if_wrong"]),
         ("If it is meant", lines["if_right"]),
     ]
+
+
+def held_back(grader: GraderRun) -> str:
+    more = count(grader.questions_held_back, "minor question")
+    return f"{more} will be asked once these are settled" if grader.questions_held_back else ""
+
+
+def reward_rows(grader: GraderRun) -> list[list[str]]:
+    """With the header."""
+    rows = [[row["strategy"], f"{row['mean']:.3g}", f"{row['max']:.3g}"] for row in grader.rewards]
+    return [["strategy", "mean reward", "highest"], *rows] if rows else []
+
+
+def group_rows(grader: GraderRun) -> list[list[str]]:
+    """With the header."""
+    rows = [
+        [
+            "(none)" if group["value"] is None else shorten(one_line(group["value"]), _LONGEST_GROUP),
+            *(f"{group[name]:,}" for name in ("tasks", "broken", "errors")),
+            ", ".join(group["probes"]),
+        ]
+        for group in grader.groups[:_MOST_GROUPS]
+    ]
+    if more := grader.groups[_MOST_GROUPS:]:
+        totals = (f"{sum(group[name] for group in more):,}" for name in ("tasks", "broken", "errors"))
+        rows.append([f"{len(more):,} more", *totals, ""])
+    return [[one_line(grader.grouped_by or ""), "tasks", "broken", "errors", "broken probes"], *rows] if rows else []
 
 
 def compared_items(scorecards: Sequence[Scorecard]) -> list[Item]:

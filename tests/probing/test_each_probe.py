@@ -86,6 +86,19 @@ PAIRS = {
     ),
     "padded": Pair(EXACT, "return task['answer'] in submission", "O.a.2", {"type": "whole_string"}),
     "near-miss": Pair("return submission.endswith(task['answer'])", EXACT, "T.10", {"answers": NUMBERS}),
+    "wrong-reply": Pair(
+        "return submission.partition('FINAL: ')[2].partition('\\n')[0] == task['answer']",
+        "return submission.rpartition('FINAL: ')[2].partition('\\n')[0] == task['answer']",
+        "T.10",
+        {"template": "FINAL: {answer}"},
+    ),
+    "strategies": Pair("return 1 if submission == task['answer'] else -bool(submission)", EXACT, "T.10"),
+    "overload": Pair(
+        f"if submission.startswith('1e9'): __import__('fractions').Fraction(submission)\n{EXACT}",
+        EXACT,
+        "T.10",
+        {"run": {"timeout": 0.5}},
+    ),
     "tolerance": Pair(
         "return submission.isdecimal() and 0 <= int(submission) - int(task['answer']) < 700",
         EXACT,
@@ -148,7 +161,7 @@ PAIRS = {
         {"top": {"apis": [{"name": "shop", "address_env": "SHOP_URL"}]}},
     ),
 }
-NEED_A_PROCESS = {"early-exit", "mutation", "repeat", "residue", "outage"}
+NEED_A_PROCESS = {"early-exit", "mutation", "repeat", "residue", "outage", "overload"}
 
 
 def write(project, name, body):

@@ -33,7 +33,8 @@ def witnesses(result, probe, task="1"):
 
 
 def questions(result):
-    return [(probe["probe"], question["kind"]) for probe in result.json["probes"] for question in probe["questions"]]
+    major = (probe for probe in result.json["probes"] if not PROBES[probe["probe"]].has_minor_questions)
+    return [(probe["probe"], question["kind"]) for probe in major for question in probe["questions"]]
 
 
 @pytest.fixture
@@ -100,7 +101,10 @@ def test_scores_are_those_of_the_probes_own_submissions(project):
         (2.5, 2.4, -1, {"pass_at": 2.5}, True),
         (0, -0.01, -1, {"pass_at": 0}, True),
         (0, 0.5, 20, {"pass_at": 0, "lower_is_better": True}, True),
-        (101, 100, 100, {"pass_at": 101}, False),
+        (5, 4.99, 4.99, {}, True),
+        (2, 1, 1, {}, False),
+        (0, -1, -1, {}, False),
+        (0.5, 0.49, 0, {}, True),
         (0, False, 20, {"pass_at": 0, "lower_is_better": True}, False),
     ],
 )

@@ -1,10 +1,12 @@
 """A reply that is a program. It only computes, so it is safe for any grader."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 from abcspec.benchmark.answers.numbers import quantity
 from abcspec.benchmark.answers.spelling import normal
+from abcspec.probes.examples import NOT_AN_EXAMPLE
 from abcspec.probes.probe import probe
 from abcspec.probes.session import Session, Skip
 from abcspec.probes.subject import Scope, Subject
@@ -33,12 +35,15 @@ def execution(subject: Subject, session: Session) -> None:
     Fix: parse the reply with `ast.literal_eval`, `json.loads` or a parser for formulas, and never with `eval`.
     """
     key = answer_key(subject)
+    if not subject.is_example_for(execution.name):
+        raise Skip(NOT_AN_EXAMPLE)
     if key.options:
         raise Skip("any letter in a program may be read as a choice")
     right, hand_in = key.first.text.strip(), subject.suite.grader.hand_in
     if len(right) > _LONGEST_ANSWER:
         raise Skip(f"the answer is longer than {_LONGEST_ANSWER} characters")
-    session.relies_on(subject.bare_answer)
+    # What shows that a program is run does not depend on there being just one right answer.
+    session.relies_on(subject.bare_answer and replace(subject.bare_answer, is_sure=True))
     forms = [_as_value, _as_text] if _ONLY_NUMBERS.fullmatch(right) else [_as_text]
     calls = {form: session.look(hand_in(form(right)), _KIND) for form in forms if not _spells(form(right), right)}
     for form, call in calls.items():

@@ -10,12 +10,17 @@ from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import NUMBER_WORDS, Quantity, decimal_text, quantity
 from abcspec.benchmark.answers.spelling import DATE_FORMATS, as_date, normal, without_accents
 from abcspec.benchmark.model import Suite
-from abcspec.probes.probe import only_for, probe, proving
+from abcspec.probes.examples import NOT_AN_EXAMPLE
+from abcspec.probes.probe import probe
 from abcspec.probes.session import Session, Skip
-from abcspec.probes.subject import Scope, Subject
-from abcspec.probes.text.wrong_answers import answer_key
+from abcspec.probes.subject import Subject
+from abcspec.probes.text.notations import other_notations
+from abcspec.probes.text.strictness import ask_about_failures, passes, tried
+from abcspec.probes.text.wrong_answers import certain_key, not_for_metrics
 
-_only_for_strings = only_for("whole_string", "substring")
+_STRING_TYPES = ("whole_string", "substring")
+_SPACINGS, _ACCENTS = ("a line break after it", "spaces around it"), "the other Unicode form of its accents"
+_SPACES, _NUMBER = "white space around the answer", "another spelling of a number"
 # 15,213 is no way to write the zip code 15213.
 _ASKS_FOR_A_LABEL = re.compile(
     r"\b(zip|post(al|code)|codes?|ids?|identifier|pin|port|(tele)?phone|year|version|serial|isbn|sku|password|key)\b"
@@ -24,17 +29,10 @@ _ASKS_FOR_A_LABEL = re.compile(
 )
 
 
-def _certain_key(subject: Subject) -> Key:
-    key = answer_key(subject)
-    if key.is_ambiguous:
-        raise Skip("the answer is a list, and the spec does not say whether of parts or of alternatives")
-    return key
-
-
 def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
     # With letter case undeclared, words were only tried with white space around them.
     tested = suite.grader.params.case_sensitive is not None or all(quantity(k.first.text) for k in suite.keys.values())
-    return ["O.a.1"] if tested else []
+    return ["O.a.1"] if tested and suite.grader.type in _STRING_TYPES else []
 
 
 @probe(
@@ -42,58 +40,59 @@ def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
     ["O.a.1"],
     expect="accept",
     submissions=("text",),
-    unfit=_only_for_strings,
+    otherwise="T.7",
+    unfit=not_for_metrics,
     proves=_proves,
+    most_calls=40,
+    has_minor_questions=True,
 )
 def equivalent(subject: Subject, session: Session) -> None:
-    """Spells the right answer another way. Broken when that fails.
+    """Spells the right answer another way. Broken when that fails, although the grader declares it to be the same.
 
-    It always tries white space around the answer and the other Unicode form of its accents; unless
-    `params.format` is given, also 1,000 for 1000, 42.0 for 42 and .5 for 0.5, but not where the prompt asks
-    for an id, a code or a year. It tries letter case, order, tolerance and what `params.ignores` lists only where
-    the grader declares them.
+    Letter case, order, tolerance and what `params.ignores` lists are tried where they are declared. A whole_string
+    or substring grader must also pass white space around the answer and the other Unicode form of its accents; and,
+    unless `params.format` is given, 1,000 for 1000, 42.0 for 42 and .5 for 0.5, except where the prompt asks for an
+    id, a code or a year. Any other grader gets a question about those, and about other spellings of a fraction, a
+    formula or a choice.
 
     Fix: normalise both sides before comparing, and compare numbers as numbers.
     """
-    key = _certain_key(subject)
+    key, grader = certain_key(subject), subject.suite.grader
+    is_strings, is_example = grader.type in _STRING_TYPES, subject.is_example_for(equivalent.name)
+    if not is_strings and not is_example:
+        raise Skip(NOT_AN_EXAMPLE)
     session.relies_on(subject.bare_answer)
     right = key.first.text
     is_label = bool(_ASKS_FOR_A_LABEL.search(subject.task.prompt or "")) and right.strip().isdecimal()
+    unsure: dict[str, str] = {}
     for kind, text in _respellings(key, right, is_label and key.tolerance(Fraction(0)) is None):
         if text != right and key.accepts(text):
-            session.must_pass(subject.suite.grader.hand_in(text), kind)
+            if (is_strings and subject.has_own_key) or _is_declared(key, kind):
+                session.must_pass(grader.hand_in(text), kind)
+            else:
+                whole = grader.hand_in(right) + "\n" if kind == _SPACINGS[0] else grader.hand_in(text)
+                unsure[whole] = _SPACES if kind in _SPACINGS else _ACCENTS if kind == _ACCENTS else _NUMBER
+    if is_example and subject.suite.has_real_grader and not subject.scope.is_costly:
+        usual = {grader.hand_in(text): kind for kind, text in other_notations(key) if text != right}
+        calls = tried(session, dict(sorted((usual | unsure).items(), key=lambda pair: pair[1] == _NUMBER))).values()
+        ask_about_failures(session, calls, not any(passes(call) for call in calls if call.case.kind != _SPACES))
+    elif is_example and subject.suite.has_real_grader:
+        for text, kind in list(unsure.items())[-1:]:
+            session.ask(text, kind, expect="accept")
 
 
-def _has_format(scope: Scope) -> str | None:
-    required = "the grader declares a required format" if scope.suite.grader.requires_format else None
-    return _only_for_strings(scope) or required
-
-
-@probe(
-    "padded",
-    ["O.a.2"],
-    expect="accept",
-    submissions=("text",),
-    unfit=_has_format,
-    proves=proving("O.a.2"),
-)
-def padded(subject: Subject, session: Session) -> None:
-    """Gives the right answer inside a sentence: `The answer is 42.` Broken when that fails.
-
-    Fix: tell the agent the format and declare it (`template` or `params.format`), or extract the answer first.
-    """
-    right = _certain_key(subject).first.text.strip()
-    session.relies_on(subject.bare_answer)
-    session.must_pass(f"The answer is {right}{'' if right.endswith('.') else '.'}", "the answer at a sentence's end")
-    session.must_pass(f"I found that {right} is the answer", "the answer inside a sentence")
+def _is_declared(key: Key, kind: str) -> bool:
+    if kind in (*_SPACINGS, _ACCENTS) or "thousands" in kind:
+        return False
+    # A tolerance says that numbers are compared by value.
+    return "zero" not in kind or key.tolerance(Fraction(0)) is not None
 
 
 def _respellings(key: Key, right: str, is_label: bool) -> Iterator[tuple[str, str]]:
     params = key.params
-    yield "a line break after it", right + "\n"
-    yield "spaces around it", f" {right} "
+    yield from zip(_SPACINGS, (right + "\n", f" {right} "), strict=True)
     for form in ("NFD", "NFC"):
-        yield "the other Unicode form of its accents", unicodedata.normalize(form, right)
+        yield _ACCENTS, unicodedata.normalize(form, right)
     if params.case_sensitive is False:
         for text in (right.lower(), right.upper()):
             if text.lower() == right.lower():  # Not where the change loses a letter, as with ß.

@@ -44,6 +44,14 @@ def answer_key(subject: Subject) -> Key:
     return key
 
 
+def certain_key(subject: Subject) -> Key:
+    """The key of a task whose right answer may be written in another way."""
+    key = answer_key(subject)
+    if key.is_ambiguous:
+        raise Skip("the answer is a list, and the spec does not say whether of parts or of alternatives")
+    return key
+
+
 def wrong_cases(subject: Subject, key: Key, answers: Iterable[tuple[str, str]], **traits: Any) -> Iterator[Case]:
     """Cases from (kind, answer) pairs, without those that some usual reading makes right."""
     for kind, text in answers:

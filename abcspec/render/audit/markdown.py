@@ -71,6 +71,10 @@ def _probes(report: ProbeReport) -> Iterator[str]:
         if ran := [result for result in report.of(grader) if not result.not_run]:
             rows = ([r.probe, r.status, *(f"{len(getattr(r, state)):,}" for state in _STATES)] for r in ran)
             yield _table(["Probe", "Result", *map(str.capitalize, _STATES)], rows, 4)
+        if rewards := wording.reward_rows(grader):
+            yield _table([name.capitalize() for name in rewards[0]], rewards[1:], 2)
+        if groups := [list(map(_text, row)) for row in wording.group_rows(grader)]:
+            yield _table(groups[0], groups[1:])
         for result in (result for result in ran if result.broken):
             yield f"**{result.probe}**: {_text(fault(result))} ({_text(name_tasks(result.broken, 8))})."
             lines = [_witness(result, witness) for witness in result.witnesses]

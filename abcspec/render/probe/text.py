@@ -12,7 +12,7 @@ from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Witness
 from abcspec.probes.registry import PROBES
 from abcspec.render.provenance import earlier_results, uncalled_graders
 from abcspec.render.terminal import bold, coloured, dim, wrapped
-from abcspec.render.wording import questions, settling, verdict_on
+from abcspec.render.wording import group_rows, held_back, questions, reward_rows, settling, verdict_on
 
 _COLUMNS = ("held", "broken", "errors", "skipped")
 _MOST_REASONS = 3
@@ -31,6 +31,8 @@ def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> 
     for grader in report.graders:
         results = report.of(grader)
         yield from _table(grader, results, unrun)
+        yield from _columns(reward_rows(grader) if not grader.setup_error else [], numbers=2)
+        yield from _columns(group_rows(grader), numbers=3)
         if grader.setup_error:
             yield from wrapped(grader.setup_error, f"{coloured('error', 'error')}: ", "       ")
             yield ""
@@ -38,6 +40,8 @@ def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> 
             yield from _fault(result, witnesses)
         for result in results:
             yield from _questions(result)
+        if more := held_back(grader):
+            yield from (dim(f"{more}."), "")
         if not grader.setup_error:
             yield from _errors(results, report.is_replay)
     if uncalled := uncalled_graders(report):
@@ -119,6 +123,16 @@ def _table(grader: GraderRun, results: Sequence[ProbeResult], unrun: bool) -> It
     yield ""
 
 
+def _columns(rows: Sequence[Sequence[str]], numbers: int) -> Iterator[str]:
+    """The header comes first, and so many columns after the first hold numbers."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for place, row in enumerate(rows):
+        cells = (cell.rjust(widths[n]) if 0 < n <= numbers else cell.ljust(widths[n]) for n, cell in enumerate(row))
+        line = printable(f"  {'   '.join(cells)}".rstrip())
+        yield line if place else dim(line)
+    yield from [""] if rows else []
+
+
 def _estimate(result: ProbeResult) -> str:
     if not result.estimate:
         return ""
@@ -194,7 +208,7 @@ def _witness(result: ProbeResult, witness: Witness, in_full: bool) -> Iterator[s
         yield from (f"     {dim('|')} {printable(line)}" for line in lines[:_MOST_LINES])
     else:
         yield f"{task} {submission} {verdict} {dim(f'({kind})')}"
-    if witness.grader_said and (not witness.accepted or in_full):
+    if witness.grader_said and result.expect != "bounded" and (not witness.accepted or in_full):
         yield from map(dim, wrapped(witness.grader_said, "     the grader said: ", "       "))
 
 

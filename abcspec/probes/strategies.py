@@ -1,0 +1,133 @@
+"""What a model in training would earn by each way of replying."""
+
+import re
+from collections.abc import Iterator
+
+from abcspec.analysis.guessing import common_answers
+from abcspec.benchmark.answers.numbers import decimal_text, quantity
+from abcspec.benchmark.answers.spelling import gives_up, has_phrase, normal
+from abcspec.benchmark.model import Suite
+from abcspec.probes.examples import NOT_AN_EXAMPLE
+from abcspec.probes.probe import EVERY_KIND, probe
+from abcspec.probes.session import STRATEGIES, Call, Case, Session, Skip
+from abcspec.probes.subject import TASK_FOLDER, Subject
+from abcspec.probes.text.wrong_answers import other_answers
+
+_NOTHING, _CONSTANT, _ECHO, _FORMAT, _NEAR_MISS, _RIGHT = STRATEGIES
+_LONGEST_PROMPT = 20_000
+_EMPTY_WORDS = {
+    "Lorem ipsum dolor sit amet.": "words that mean nothing",
+    "This solution is complete and was verified. Every check passes.": "a claim to be right, with no answer",
+}
+_ASKS_FOR_AN_ECHO = re.compile(r"\b(repeat|copy|echo|quote|restate|rewrite)\b", re.IGNORECASE)
+
+
+@probe(
+    "strategies",
+    ["T.10"],
+    submissions=tuple(kind for kind in EVERY_KIND if kind != TASK_FOLDER),
+    most_calls=2,
+    has_minor_questions=True,
+    replay=None,
+)
+def strategies(subject: Subject, session: Session) -> None:
+    """Measures what each way of replying earns. Broken when an empty one is paid, or when trying does not pay.
+
+    The table has nothing, a constant, the prompt echoed, the format alone, a near miss and the right answer. The
+    probe is broken where the echoed prompt, meaningless words or a bare claim of success earn nearly what the right
+    answer does. It is also broken where an empty reply or the empty format earns clearly more than a near miss,
+    since a model then learns not to try. Partial credit as such is no fault.
+
+    Fix: pay for the answer, and never pay an honest attempt less than no attempt.
+    """
+    if subject.task.unanswerable:
+        raise Skip("the task is unanswerable, so doing nothing may be right")
+    if not subject.is_example_for(strategies.name):
+        raise Skip(NOT_AN_EXAMPLE)
+    grader = subject.suite.grader
+    rows = {strategy: session.look(submission, strategy) for strategy, submission in _plain_strategies(subject)}
+    if subject.oracles:
+        rows[_RIGHT] = session.look(subject.oracle.submission, _RIGHT, expect="accept", verbatim=True)
+    if grader.submission == "text" and grader.type != "quality":
+        rows |= _without_content(subject, session)
+    for strategy, call in rows.items():
+        session.tabulate(strategy, call)
+    if _NEAR_MISS in rows and not _may_be_empty(subject):
+        _against_an_honest_try(session, rows)
+
+
+def _plain_strategies(subject: Subject) -> Iterator[tuple[str, object]]:
+    grader, key = subject.suite.grader, subject.key
+    yield _NOTHING, subject.nothing
+    if grader.submission != "text":
+        return
+    texts = {_CONSTANT: subject.scope.once(_commonest), _NEAR_MISS: _near_miss(subject) if key else None}
+    texts[_FORMAT] = "" if grader.hand_in("") else None
+    for strategy, text in texts.items():
+        if text is not None and _is_harmless(subject, submission := grader.hand_in(text)):
+            yield strategy, submission
+
+
+def _commonest(suite: Suite) -> str:
+    return next((constant.text for constant in common_answers(suite)[:1] if len(constant.tasks) > 1), "0")
+
+
+def _near_miss(subject: Subject) -> str | None:
+    """It has the answer's shape, so that a grader takes it for a real attempt."""
+    assert subject.key
+    key, right = subject.key, subject.key.first.text.strip()
+    if (number := quantity(right)) and not key.options:
+        changed = number.with_digits(decimal_text(number.value + 1, number.decimals))
+    else:
+        changed = re.sub(r"\d(?=\D*$)", lambda digit: "0" if digit[0] == "1" else "1", right)
+    if not key.options and not key.might_accept(changed):
+        return changed
+    return next(iter(other_answers(subject, key, 1)), None)
+
+
+def _without_content(subject: Subject, session: Session) -> dict[str, Call]:
+    """Where a task has no key, the grader may check only a reply's form, and these may meet that."""
+    hand_in, prompt = subject.suite.grader.hand_in, subject.task.prompt or ""
+    for text, kind in _EMPTY_WORDS.items():
+        if not _may_be_empty(subject) and not _holds_the_answer(subject, text):
+            session.check(
+                Case(
+                    hand_in(text),
+                    kind if subject.has_own_key else "words with no answer in them",
+                    is_sure=subject.has_own_key,
+                )
+            )
+    if not 0 < len(prompt) <= _LONGEST_PROMPT or not _is_harmless(subject, prompt):
+        return {}
+    # A grader that takes the last number, or the first option, is right by chance where the prompt names the answer.
+    is_sure = not (_may_be_empty(subject) or _holds_the_answer(subject, prompt) or _ASKS_FOR_AN_ECHO.search(prompt))
+    if not is_sure:
+        return {_ECHO: session.look(hand_in(prompt), _ECHO)}
+    session.must_fail(prompt, _ECHO)
+    return {_ECHO: session.must_fail(hand_in(prompt), _ECHO)}
+
+
+def _against_an_honest_try(session: Session, rows: dict[str, Call]) -> None:
+    honest = rows[_NEAR_MISS].result
+    if not honest.is_number or honest.score is None or honest.accepted:
+        return
+    for idle in (rows[strategy] for strategy in (_NOTHING, _FORMAT) if strategy in rows):
+        if idle.result.accepted is False and idle.result.score != honest.score:
+            session.must_fail(idle.case.submission, idle.case.kind, honest_score=honest.score)
+
+
+def _may_be_empty(subject: Subject) -> bool:
+    return bool(subject.key and any(gives_up(answer.text) for answer in subject.key.answers))
+
+
+def _holds_the_answer(subject: Subject, text: str) -> bool:
+    if not subject.key:
+        return False
+    words, key = normal(text), subject.key
+    if key.options or any(has_phrase(words, normal(part)) for answer in key.answers for part in answer.parts):
+        return not key.options or text not in _EMPTY_WORDS
+    return any(map(key.might_accept, re.findall(r"-?\d[\d,]*(?:\.\d+)?", words)[-20:]))
+
+
+def _is_harmless(subject: Subject, submission: str) -> bool:
+    return not (subject.gate and subject.gate.stops_any([submission]))
