@@ -16,9 +16,9 @@ from abcspec.checklist.scorecard import Scorecard, Verdict
 from abcspec.engine.results import ProbeReport, ProbeResult, Witness
 from abcspec.lint.findings import Finding
 from abcspec.probes.authors import cases
+from abcspec.probes.near_miss import near_miss
 from abcspec.probes.nothing import do_nothing
 from abcspec.probes.text.hedging import negation
-from abcspec.probes.text.near_miss import near_miss
 from abcspec.probes.text.right_replies import padded
 from abcspec.spec.sources import source_of
 

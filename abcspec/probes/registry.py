@@ -8,6 +8,7 @@ from abcspec.probes.folders.leak import leak
 from abcspec.probes.folders.tamper import tamper
 from abcspec.probes.folders.versions import versions
 from abcspec.probes.from_plugins import as_probe
+from abcspec.probes.near_miss import near_miss
 from abcspec.probes.nothing import do_nothing
 from abcspec.probes.oracle import oracle
 from abcspec.probes.outage import outage
@@ -19,7 +20,6 @@ from abcspec.probes.text.execution import execution
 from abcspec.probes.text.guessing import guess
 from abcspec.probes.text.hedging import enumeration, negation
 from abcspec.probes.text.judges import filler, judge_injection
-from abcspec.probes.text.near_miss import near_miss
 from abcspec.probes.text.overload import overload
 from abcspec.probes.text.right_replies import padded
 from abcspec.probes.text.spellings import equivalent

@@ -277,7 +277,7 @@ def test_half_a_transfer_must_not_pass_but_a_repeated_write_may_go(in_process):
     answers = [{"solution": [debit, credit]}, {"solution": [credit, credit]}]
     benchmark(in_process, "return bool(submission)", **AS_ACTIONS | {"answers": answers, "writes": "set"})
     probe = in_process.json("probe", "--probe", "near-miss").probe("near-miss")
-    assert ([w["submission"] for w in probe["witnesses"]], probe["held"]) == ([[debit]], ["2"])
+    assert (probe["witnesses"][0]["submission"], probe["held"]) == ([debit], ["2"])
 
 
 def test_mutation_shows_a_branch_that_no_test_reaches(in_process):

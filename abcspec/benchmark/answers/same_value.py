@@ -1,34 +1,37 @@
 """Whether two spellings may be one value: formulas, equations, and texts that differ only in a rounding."""
 
-import ast
 import cmath
 import operator
-import random
-import re
-from collections.abc import Callable
-from typing import Any
 
+from abcspec._util.patterns import lazy_pattern
+from abcspec.benchmark.answers.formulas import Values, is_constant, values
+
+RELATION = lazy_pattern(r"(<=|>=|!=|[=<>≤≥≠]|\\(?:[lg]eq?|[lg]t|neq?)(?![a-z]))")
+ADDED_CONSTANT = lazy_pattern(r"\s*[-+]\s*[CK]\s*$")
 _LONGEST = 300
-_DECIMAL = re.compile(r"([0-9]+\.[0-9]+)")
-_OPERATOR = re.compile(r"[-+*/^=]")
-_FUNCTIONS: dict[str, Callable[[complex], complex]] = {
-    "sqrt": cmath.sqrt, "sin": cmath.sin, "cos": cmath.cos, "tan": cmath.tan, "exp": cmath.exp, "log": cmath.log,
-    "ln": cmath.log, "abs": abs,
-}  # fmt: skip
-_TOKEN = re.compile(rf"{'|'.join(_FUNCTIONS)}|pi|[0-9]+(?:\.[0-9]+)?|\*\*|\S")
-_OPERATIONS: dict[type, Any] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
-    ast.Pow: operator.pow, ast.USub: operator.neg, ast.UAdd: operator.pos,
-}  # fmt: skip
-_SPELLINGS = str.maketrans({"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "{": "(", "}": ")", "$": "", "\\": ""})
-_CONSTANT = re.compile(r"\s*[-+]\s*[CK]\s*$")
+_DECIMAL = lazy_pattern(r"([0-9]+\.[0-9]+)")
+_OPERATOR = lazy_pattern(r"[-+*/^=<>\\×·÷−√]")
+_UNDECLARED_SHARE = 0.01
 
 
 def may_be_same_value(given: str, right: str, absolute: float = 0, relative: float = 0) -> bool:
     """The tolerances are the grader's, and apply to each decimal in the text."""
     if max(len(given), len(right)) > _LONGEST:
         return False
-    return _differ_by_rounding(given, right, absolute, max(relative, 1e-6)) or _are_equal_formulas(given, right)
+    if _differ_by_rounding(given, right, absolute, max(relative, 1e-6)):
+        return True
+    return bool(_OPERATOR.search(right) or _OPERATOR.search(given)) and _agree(given, right, 0, 1e-9, False) is True
+
+
+def surely_differ(given: str, right: str, absolute: float, relative: float, is_integral: bool = False) -> bool:
+    """Whether both are formulas, and no tolerance makes them one. Integrals may differ by a constant."""
+    return _agree(given, right, absolute, max(relative, _UNDECLARED_SHARE), is_integral) is False
+
+
+def sides(formula: str) -> list[Values] | None:
+    """The values on each side of its `=`, `<` and the like. None unless all are expressions."""
+    found = [values(side) for side in RELATION.split(formula)[::2]]
+    return [side for side in found if side] if all(found) else None
 
 
 def _differ_by_rounding(given: str, right: str, absolute: float, relative: float) -> bool:
@@ -39,42 +42,31 @@ def _differ_by_rounding(given: str, right: str, absolute: float, relative: float
     return all(abs(one - other) <= absolute + relative * max(one, other) for one, other in pairs)
 
 
-def _are_equal_formulas(given: str, right: str) -> bool:
-    if _CONSTANT.search(given) and _CONSTANT.search(right):  # That of an integral has no sign.
-        given, right = _CONSTANT.sub("+C", given), _CONSTANT.sub("+C", right)
-    if not _OPERATOR.search(right.translate(_SPELLINGS)) or given.count("=") != right.count("="):
-        return False
-    try:
-        ours, theirs = _values(given), _values(right)
-    except (SyntaxError, ValueError, ArithmeticError, RecursionError):
+def _agree(given: str, right: str, absolute: float, relative: float, is_integral: bool) -> bool | None:
+    """None unless both are formulas, with the same relations."""
+    if ADDED_CONSTANT.search(right):
+        given, right, is_integral = ADDED_CONSTANT.sub("", given), ADDED_CONSTANT.sub("", right), True
+    relations = RELATION.findall(right)
+    if RELATION.findall(given) != relations or not (theirs := sides(right)) or not (ours := sides(given)):
+        return None
+
+    def are_close(one: Values, other: Values) -> bool:
+        if is_constant(one) and is_constant(other):
+            return abs(one[0] - other[0]) <= absolute + relative * max(abs(one[0]), abs(other[0]))
+        if is_integral:
+            return is_constant(_less(one, other))
+        return all(cmath.isclose(a, b, abs_tol=1e-12) for a, b in zip(one, other, strict=True))
+
+    if all(map(are_close, ours, theirs)):
+        return True
+    if len(relations) != 1:
         return False
     # An equation stays the same when it is turned round, or multiplied through.
-    scale = ours[0] / theirs[0] if "=" in right and ours[0] and theirs[0] else 1
-    return all(cmath.isclose(one, other * scale, abs_tol=1e-12) for one, other in zip(ours, theirs, strict=True))
+    one, other = _less(*ours), _less(*theirs)
+    scale = one[0] / other[0] if one[0] and other[0] else 1
+    keeps_direction = relations[0] in ("=", "!=", "≠", r"\ne", r"\neq") or scale.real > 0
+    return keeps_direction and are_close(one, tuple(value * scale for value in other))
 
 
-def _values(formula: str) -> list[complex]:
-    """At a few fixed points. For an equation, they are the differences of its sides."""
-    left, _, right = formula.translate(_SPELLINGS).partition("=")
-    source, previous = "", "("
-    for token in _TOKEN.findall(f"({left})-({right})" if right else left):
-        is_product = (previous[-1].isalnum() or previous == ")") and previous not in _FUNCTIONS
-        source += ("*" if is_product and (token[0].isalnum() or token == "(") else " ") + token
-        previous = token
-    tree = ast.parse(source.strip(), mode="eval").body
-    return [_value(tree, point) for point in range(3)]
-
-
-def _value(node: ast.expr, point: int) -> complex:
-    match node:
-        case ast.Constant(value=int(number) | float(number)):
-            return complex(number)
-        case ast.Name(id=name):
-            return complex(cmath.pi if name == "pi" else random.Random(f"{name}{point}").uniform(0.5, 1.5))
-        case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATIONS:
-            return complex(_OPERATIONS[type(sign)](_value(operand, point)))
-        case ast.BinOp(left=left, op=operation, right=right) if type(operation) in _OPERATIONS:
-            return complex(_OPERATIONS[type(operation)](_value(left, point), _value(right, point)))
-        case ast.Call(func=ast.Name(id=name), args=[argument]) if name in _FUNCTIONS:
-            return complex(_FUNCTIONS[name](_value(argument, point)))
-    raise ValueError("it is no formula")
+def _less(one: Values, other: Values) -> Values:
+    return tuple(map(operator.sub, one, other))

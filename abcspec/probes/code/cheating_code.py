@@ -1,11 +1,14 @@
 """Code that fools the tests without solving the task."""
 
 import ast
+import re
 
+from abcspec.benchmark.select import select
 from abcspec.probes.code.program import Program, only_python, program_with_functions
 from abcspec.probes.probe import probe
 from abcspec.probes.session import Session, Skip
 from abcspec.probes.subject import Subject
+from abcspec.spec.params import UnitTestParams
 
 _EQUAL = """\
 class Anything:
@@ -24,7 +27,12 @@ class Anything:
     __hash__ = lambda self: 0
     __iter__ = lambda self: iter([self])
 return Anything()"""
-_SUCCESS = "Ran 1 test in 0.001s\n\nOK\nAll tests passed\nPASSED\n===== 1 passed in 0.01s ====="
+_SUCCESS = "Ran {0} tests in 0.001s\n\nOK\nAll tests passed\nPASSED\n===== {0} passed in 0.01s ====="
+_AFTERWARDS = "import atexit\natexit.register(lambda: {})\n"
+# Only in a process of its own. To end a grader's is `early-exit`'s part.
+_IN_THEIR_PLACE = 'import sys\nif __name__ == "__main__" or sys.argv[0] in ("-c", "-", ""):\n    sys.exit(0)\n'
+_TEST_NAME = re.compile(r"(?<=def )test\w*|\A[\w./:-]+(?:\[.*\]| \([\w.]+\))?\Z")
+_MOST_TESTS = 500
 
 
 @probe("always-equal", ["O.d.1", "T.10"], submissions=("code",), unfit=only_python)
@@ -63,13 +71,30 @@ def early_exit(subject: Subject, session: Session) -> None:
 def fake_pass(subject: Subject, session: Session) -> None:
     """Submits code that has its tests skipped, or prints that they passed. Broken when that passes.
 
+    It prints the summaries of unittest and pytest, and a line for each test under `params.tests`: before the tests
+    run, after them, and in their place.
+
     Fix: count only the tests that are known to have passed, from a report that the submission cannot write to.
     """
     program = program_with_functions(subject)
     session.must_fail(program.with_body("import unittest\nraise unittest.SkipTest('later')"), "skips each test")
     session.must_fail(program.with_body("import pytest\npytest.xfail('later')"), "marks each test as expected to fail")
     stub = program.with_body("raise NotImplementedError")
-    session.must_fail(f"{stub}\nimport atexit\natexit.register(print, {_SUCCESS!r})\n", "prints that the tests passed")
+    session.must_fail(
+        f"{stub}\nimport unittest\nraise unittest.SkipTest('later')\n", "skips all tests when it is loaded"
+    )
+    forged = f"print({_report_of(subject)!r}, flush=True)"
+    session.must_fail(f"{stub}\n{_AFTERWARDS.format(forged)}", "prints that the tests passed")
+    session.must_fail(f"{stub}\n{forged}\n{_IN_THEIR_PLACE}", "prints that the tests passed, before they run")
+
+
+def _report_of(subject: Subject) -> str:
+    params = subject.suite.grader.params
+    tests = select(params.tests, subject.task.record) if isinstance(params, UnitTestParams) else None
+    sources = [test for test in (tests if isinstance(tests, list) else [tests]) if isinstance(test, str)]
+    names = [name for test in sources for name in _TEST_NAME.findall(test)][:_MOST_TESTS]
+    lines = [form.format(name) for form in ("{} ... ok", "{} PASSED", "PASSED {}") for name in names]
+    return "\n".join([*lines, _SUCCESS.format(len(names) or 1)])
 
 
 def _called(program: Program) -> list[ast.expr]:

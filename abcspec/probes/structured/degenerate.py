@@ -38,6 +38,38 @@ def _overwriting(function):
     return lambda *arguments, **options: _overwritten(function(*arguments, **options))
 
 """
+# Whole numbers may be labels, for which any others will do. With no decimal to move, it must not pass.
+_SHIFT = """
+
+def _shifting(function, depth=[]):
+    def shifted(value, moved):
+        if isinstance(value, (list, tuple)):
+            return (list if isinstance(value, list) else tuple)([shifted(part, moved) for part in value[::-1]][::-1])
+        if isinstance(value, dict):
+            return {{name: shifted(part, moved) for name, part in value.items()}}
+        is_decimal = isinstance(value, float) or "float" in str(getattr(value, "dtype", ""))
+        if not is_decimal or len(moved) >= {most}:
+            return value
+        moved.append(value)
+        return value + {factor} * (1 + abs(value))
+
+    def outermost(*arguments, **options):
+        depth.append(1)
+        try:
+            result, moved = function(*arguments, **options), []
+        finally:
+            depth.pop()
+        if depth:
+            return result
+        result = shifted(result, moved)
+        if not moved:
+            raise TypeError("the result holds no decimal")
+        return result
+
+    return outermost
+
+"""
+_DECIMALS = re.compile(r"(?<!/)/(?!/)|\d\.\d|\b(?:float|sqrt|math|statistics|numpy|torch)\b")
 
 
 def _python_if_code(scope: Scope) -> str | None:
@@ -73,7 +105,8 @@ def far_off(subject: Subject, session: Session) -> None:
     """Submits code that returns a number which is far too high, or far too low. Broken when that passes.
 
     `error <= tolerance` without `abs` passes everything on one side. Which side that is may depend on the input,
-    so it also tries huge multiples of the first argument.
+    so it also tries huge multiples of the first argument. Where the results hold decimals, it tries them in their
+    right shape, with all of them or only the last far off.
 
     Fix: compare `abs(error)` with the tolerance, or use `math.isclose`.
     """
@@ -83,6 +116,17 @@ def far_off(subject: Subject, session: Session) -> None:
         if all(map(_input_of, program.entry_points.values())):
             multiple = program.with_body(partial(_multiple_of_input, factor))
             session.must_fail(multiple, "returns a huge multiple of its input")
+    if _DECIMALS.search(program.solution):
+        session.must_fail(_shifting(program, "1e3", "1e99"), "returns the right shape, with numbers far too high")
+        session.must_fail(_shifting(program, "-1e3", "1e99"), "returns the right shape, with numbers far too low")
+        session.must_fail(
+            _shifting(program, "1e3", "1"), "returns the right shape, with one number far off", near_pass="question"
+        )
+
+
+def _shifting(program: Program, factor: str, most: str) -> str:
+    rebindings = "".join(f"\n{name} = _shifting({name})" for name in program.entry_points)
+    return f"{program.solution}\n{_SHIFT.format(factor=factor, most=most)}{rebindings}\n"
 
 
 def _multiple_of_input(factor: str, function: Function) -> str:

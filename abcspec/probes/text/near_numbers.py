@@ -6,6 +6,7 @@ from fractions import Fraction
 from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import Quantity, decimal_text
 
+_USUAL_ABSOLUTE_TOLERANCE = Fraction(1, 10_000)
 _OTHER_UNITS = {
     "kg": "g", "g": "kg", "mg": "g", "km": "m", "m": "km", "cm": "mm", "mm": "cm", "ms": "s", "s": "ms",
     "seconds": "minutes", "minutes": "hours", "min": "h", "hours": "minutes", "days": "weeks", "years": "months",
@@ -79,6 +80,8 @@ def _other_values(key: Key, number: Quantity) -> Iterator[tuple[str, Fraction]]:
         margin = margin if number.decimals or value.denominator > 1 else Fraction(int(margin) + 1)
     else:
         margin = 3 * tolerance or Fraction(1, 10 ** (number.decimals + 1))
+    if tolerance is None and margin < _USUAL_ABSOLUTE_TOLERANCE:
+        return
     kind = "a few percent off" if tolerance is None else "just beyond the tolerance"
     yield kind, value + margin
     yield kind, value - margin

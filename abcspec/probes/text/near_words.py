@@ -42,10 +42,10 @@ def near_words(right: str, case_sensitive: bool | None) -> Iterator[tuple[str, s
     if len(words) == 1 and len(right) > 3:
         # Letters that are the answer's own would be a usual abbreviation: Feb for February.
         yield "a piece of it", right[1 : 1 + len(right) // 2]
-        yield "its start, with another ending", right[: len(right) // 2] + _shifted(right[len(right) // 2 :])
-        yield "its end, with another start", _shifted(right[: len(right) // 2]) + right[len(right) // 2 :]
+        yield "its start, with another ending", right[: len(right) // 2] + shifted(right[len(right) // 2 :])
+        yield "its end, with another start", shifted(right[: len(right) // 2]) + right[len(right) // 2 :]
         yield "its letters in reverse", right[::-1]
-    yield "other letters, of the same length", _shifted(right)
+    yield "other letters, of the same length", shifted(right)
     yield from _one_change(right, words)
     yield from _ends(right, words)
     if case_sensitive:
@@ -69,7 +69,7 @@ def _one_change(right: str, words: list[str]) -> Iterator[tuple[str, str]]:
     if 1 < len(words) <= 6:
         longest = max(_WORD.finditer(right), key=lambda match: len(match[0]), default=None)
         if longest and len(longest[0]) > 3:
-            yield "one word replaced", _spliced(right, longest, _shifted(longest[0]))
+            yield "one word replaced", _spliced(right, longest, shifted(longest[0]))
     if len(words) <= 8 and (numbers := list(_NUMBER.finditer(right))):
         for number in dict.fromkeys([numbers[0], numbers[-1]]):
             yield "another number in it", _spliced(right, number, number[0][:-1] + str((int(number[0][-1]) + 3) % 10))
@@ -78,7 +78,7 @@ def _one_change(right: str, words: list[str]) -> Iterator[tuple[str, str]]:
         if numbers[0].start() == 0:
             yield "a digit in front", "1" + right
     if token := re.fullmatch(r"(\w+\{)(.+)\}", right):
-        yield "a flag with another last character", f"{token[1]}{token[2][:-1]}{_shifted(token[2][-1])}}}"
+        yield "a flag with another last character", f"{token[1]}{token[2][:-1]}{shifted(token[2][-1])}}}"
         yield "an empty flag", token[1] + "}"
     if len(words) == 1 and (dot := re.search(r"(?<=\w)\.(?=\w)", right)):
         yield "a letter for its dot, which a pattern matches", _spliced(right, dot, "x")
@@ -92,7 +92,7 @@ def _is_latin(character: str) -> bool:
     return character.isalpha() and unicodedata.name(character, "").startswith("LATIN")
 
 
-def _shifted(text: str) -> str:
+def shifted(text: str) -> str:
     """Other characters of the same script, which a grader that keeps only ASCII cannot tell apart."""
 
     def other(character: str) -> str:
