@@ -46,7 +46,7 @@ def values(expression: str) -> Values | None:
         return None
     tokens = [token.removeprefix("\\") or token for token in _TOKEN.findall(text)]
     try:
-        found = _Reader([_SPELLINGS.get(token, token) for token in tokens]).until("")
+        found = _Evaluator([_SPELLINGS.get(token, token) for token in tokens]).until("")
     except (ValueError, ArithmeticError, RecursionError):
         return None
     return found if all(map(cmath.isfinite, found)) else None
@@ -70,7 +70,7 @@ def _factorial(number: complex) -> complex:
     return math.gamma(number.real + 1)
 
 
-class _Reader:
+class _Evaluator:
     """Works the values out as it reads. Two factors side by side are a product."""
 
     def __init__(self, tokens: list[str]) -> None:
