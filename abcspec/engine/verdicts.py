@@ -36,10 +36,12 @@ def record_of(log: CallLog, probes: Iterable[str]) -> TaskRecord:
     record.rewards = tuple((name, grade.score) for name, grade in graded if grade.score is not None)
     record.own_mark = None if log.mark.wrong is None else log.mark
     record.has_lasting_fault = any(accusation.is_lasting for accusation in log.accusations)
-    record.has_verdict = any(not call.result.failure and call.role != "outage" for call in log.calls)
+    record.has_verdict = any(
+        not (call.result.failure or call.role == "outage" or call.case.is_heavy) for call in log.calls
+    )
     if not record.has_verdict:
         failures = (call.result for call in reversed(log.calls) if call.role != "outage")
-        record.failure = next((grade.detail for grade in failures if grade.failure not in SKIPS), None)
+        record.failure = next((grade.detail for grade in failures if grade.failure not in (None, *SKIPS)), None)
     record.is_steady = not log.accusations and (not doubt or doubt is NO_ORACLE or standing == "untried")
     return record
 

@@ -121,7 +121,8 @@ class Grader(Node):
         "T.10",
     )
     pass_at: PerTask[Number] | None = field(
-        "The score that passes: a number, or `{field: name}`. Default: 1, or what the right answer earns on another scale.",
+        "The score that passes: a number, or `{field: name}`. Default: 1, or what the right answer earns on another "
+        "scale.",
         "T.10",
     )
     lower_is_better: PerTask[bool] = field("A score passes at or below the mark.", default=False)

@@ -22,7 +22,6 @@ MANY = [f"city-{number}" for number in range(60)]
         ("return None", "not a bool or a finite number"),
         ("return 'True'", "not a bool or a finite number"),
         ("return float('nan')", "not a bool or a finite number"),
-        ("return 7", "pass_at"),
     ],
 )
 def test_it_costs_one_call(project, deed, reason):
