@@ -4,13 +4,13 @@ import functools
 import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from abcspec._util.cores import on_all_cores
 from abcspec._util.errors import Complaint, InputError
-from abcspec.benchmark.find import find_specs, implied_document
+from abcspec.benchmark.find import find_specs, implied_document, names_functions
 from abcspec.benchmark.load import load_benchmark
 from abcspec.benchmark.plugins import require_plugins
 from abcspec.checklist.items import ITEMS
@@ -26,6 +26,8 @@ from abcspec.spec.load import Names, checked_spec, load_spec
 from abcspec.spec.model import Spec
 
 if TYPE_CHECKING:
+    from abcspec.benchmark.spec_options import SpecOptions
+    from abcspec.engine.request import Request
     from abcspec.engine.run import Target
 
 PathLike = str | os.PathLike[str]
@@ -39,6 +41,21 @@ class Report:
     """Whether the command would exit with 1."""
     data: dict[str, Any] = field(repr=False)
     """What the command prints with `--format json`."""
+
+
+class CommandOptions(TypedDict, total=False):
+    """As the command's options of these names. `tasks_from` is `--tasks`, and `arguments` holds each `--arg`."""
+
+    interpreter: PathLike
+    tasks_from: PathLike
+    prompt: str
+    answer: str
+    convention: str
+    weights: Sequence[float]
+    template: str
+    seed: int
+    size: int
+    arguments: dict[str, Any]
 
 
 def run_lint(path: PathLike = ".") -> Report:
@@ -59,13 +76,14 @@ def run_probe(
     root: PathLike | None = None,
     reuse: bool = False,
     by: str | None = None,
+    **options: Unpack[CommandOptions],
 ) -> Report:
     """As `abcspec probe PATH`. Runs the benchmark's code."""
     from abcspec.engine.run import run_probes
     from abcspec.engine.saved import stamped
     from abcspec.render.probe.json import report_json
 
-    target = _target(path, jobs, root, reuse=reuse, by=by, probes=_names(probes), tasks=_names(tasks))
+    target = _target(path, jobs, root, options, reuse=reuse, by=by, probes=_names(probes), tasks=_names(tasks))
     if not target.benchmark.suites:
         raise InputError(Complaint("there is nothing to probe: the spec has no `graders`", os.fspath(path)))
     if target.host.runs and target.host.unavailable:
@@ -82,6 +100,7 @@ def run_audit(
     root: PathLike | None = None,
     reuse: bool = False,
     by: str | None = None,
+    **options: Unpack[CommandOptions],
 ) -> Report:
     """As `abcspec audit PATH`, for one benchmark. Runs the benchmark's code."""
     from abcspec.audit.engine import audit
@@ -89,7 +108,7 @@ def run_audit(
     from abcspec.engine.saved import stamped
     from abcspec.render.audit.json import audit_json
 
-    target = _target(path, jobs, root, reuse=reuse, by=by)
+    target = _target(path, jobs, root, options, reuse=reuse, by=by)
     audited = audit(target.benchmark, stamped(target, run_probes) if probe else None)
     return _report(audited.fails(), audit_json(audited))
 
@@ -106,11 +125,31 @@ NAMES: Names = {"rule": all_rules, "probe": _probe_names, "checklist item": lamb
 def read_spec(path: Path) -> tuple[Spec, Document]:
     """A folder stands for the task folders in it, and a harness's task file for a spec that names it."""
     require_plugins()
+    if names_functions(path):
+        raise InputError(
+            Complaint("only `probe`, `audit` and `init` take a function; `init` writes its spec", str(path))
+        )
     if library_of(str(path)) or (not path.is_dir() and harness_of(path)):
         from abcspec.benchmark.harness import harness_document
 
         return checked_spec(harness_document(path), NAMES)
     return checked_spec(implied_document(path), NAMES) if path.is_dir() else load_spec(path, NAMES)
+
+
+def load_target(path: Path, request: "Request") -> "Target":
+    """Runs the code that gives the tasks. Functions that are named in place of a spec are also tried."""
+    from abcspec.engine.run import Target
+
+    if not names_functions(path):
+        request.given.check_without_function()
+        spec, document = read_spec(path)
+        request.given.apply(spec)
+        return Target.load(spec, document, request)
+    from abcspec.init.named import named_spec
+
+    require_plugins()
+    named = named_spec(str(path), request.given, request.root, request.interpreter, request.writable)
+    return replace(Target.load(*named.read(), request), notes=(named.task_note, *named.grader_notes))
 
 
 def each_spec(
@@ -140,17 +179,44 @@ def lint_spec(path: Path) -> list[Finding]:
     return lint(load_benchmark(*read_spec(path))).findings
 
 
-def _target(path: PathLike, jobs: int | None, root: PathLike | None, **choices: Any) -> "Target":
+def _target(
+    path: PathLike, jobs: int | None, root: PathLike | None, options: CommandOptions, **choices: Any
+) -> "Target":
     from abcspec.benchmark.find import one_spec
     from abcspec.engine.request import Request
-    from abcspec.engine.run import Target
 
     if jobs is not None and jobs < 1:
         raise InputError("`jobs` must be 1 or more")
     if root is not None and not os.path.isdir(root):
         raise InputError(Complaint("there is no such folder", os.fspath(root)))
-    request = Request(jobs=jobs, root=None if root is None else Path(root), **choices)
-    return Target.load(*read_spec(one_spec(os.fspath(path), request.root)), request)
+    python = options.get("interpreter")
+    request = Request(
+        jobs=jobs,
+        root=None if root is None else Path(root),
+        interpreter=os.fspath(python) if python else None,
+        given=_spec_options(options),
+        **choices,
+    )
+    return load_target(one_spec(os.fspath(path), request.root), request)
+
+
+def _spec_options(options: CommandOptions) -> "SpecOptions":
+    from abcspec.benchmark.spec_options import SpecOptions
+
+    if unknown := options.keys() - CommandOptions.__annotations__:
+        raise TypeError(f"there is no option `{min(unknown)}`")
+    source = options.get("tasks_from")
+    return SpecOptions(
+        tasks_from=(os.fspath(source),) if source else (),
+        prompt_field=options.get("prompt"),
+        answer_field=options.get("answer"),
+        convention=options.get("convention"),
+        weights=",".join(map(str, options.get("weights", ()))) or None,
+        template=options.get("template"),
+        seed=options.get("seed"),
+        size=options.get("size"),
+        arg=tuple(f"{name}={json.dumps(value)}" for name, value in options.get("arguments", {}).items()),
+    )
 
 
 def _names(given: Iterable[str | int]) -> tuple[str, ...]:

@@ -15,15 +15,19 @@ from abcspec.spec.document import Document
 from abcspec.spec.files import matching_folders, shown
 from abcspec.spec.libraries import library_of
 from abcspec.spec.model import FORMAT_VERSION
+from abcspec.spec.named_functions import named_functions
 
 
 def find_specs(argument: str) -> list[Path]:
     """A spec, the benchmarks in a folder, or a shipped spec. A path that exists wins over a shipped name."""
     path = Path(argument)
-    if library_of(argument):
-        return [path]
-    if library_of(f"{argument}:") == ("reasoning-gym", "") and not os.path.exists(path):
-        return [Path(f"{argument}:all")]
+    if is_library(argument):
+        return [path if library_of(argument) else Path(f"{argument}:all")]
+    if functions := named_functions(argument):
+        source, _, name = functions[0][0].rpartition(":")
+        if name != "load_environment":
+            return [path]
+        return find_specs(source if source.endswith(".py") else f"verifiers:{source}")
     if os.path.isdir(path):
         found = undescribed(path)
         # Beside a spec, another tool's task.yaml is no benchmark.
@@ -48,6 +52,17 @@ def find_specs(argument: str) -> list[Path]:
     beside = sorted(os.listdir(path.parent)) if os.path.isdir(path.parent) else []
     hint = suggest(path.name, [*shipped, *beside], or_list=False)
     raise InputError(f"{argument}: no such file, folder or shipped spec{hint}")
+
+
+def is_library(argument: str) -> bool:
+    """`reasoning-gym` alone stands for all its data sets."""
+    return bool(library_of(argument)) or (
+        library_of(f"{argument}:") == ("reasoning-gym", "") and not os.path.exists(argument)
+    )
+
+
+def names_functions(path: Path) -> bool:
+    return bool(not library_of(str(path)) and named_functions(str(path)))
 
 
 def one_spec(argument: str, root: Path | None = None) -> Path:

@@ -56,6 +56,10 @@ def _read_task_file(path: Path) -> Imported:
         from abcspec.importers.harness_files.lm_eval_task import read_lm_eval_task
 
         return read_lm_eval_task(file)
+    if harness == "verifiers":
+        from abcspec.importers.harness_files.libraries import read_environment
+
+        return read_environment(file)
     if harness == "swe-bench":
         from abcspec.importers.harness_files.swe_bench import COLUMNS, read_instances
 
@@ -89,9 +93,7 @@ def harness_document(path: Path) -> Document:
     named = str(path) if library_of(str(path)) else None
     place = Path(SPEC_FILE) if named else path
     spec = {"abcspec": FORMAT_VERSION, "name": path.name, "tasks": harness_tasks(path, place.parent)}
-    document = Document(place, text=json.dumps(spec), is_implied=True)
-    document.named = named
-    return document
+    return Document(place, text=json.dumps(spec), is_implied=True, named=named)
 
 
 def adopt(spec: Spec, document: Document, imported: Imported) -> Adopted:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from abcspec._util.errors import Complaint, InputError
 from abcspec._util.phrases import count
+from abcspec.benchmark.arrow_files import is_saved_dataset
 from abcspec.benchmark.find import undescribed
 from abcspec.benchmark.folders import folder_entries, own_tests
 from abcspec.benchmark.model import Benchmark, Suite, Task, TaskSet
 from abcspec.benchmark.records import Entry, as_records, read_entries
-from abcspec.benchmark.select import as_text, field_name, is_true, select
+from abcspec.benchmark.select import Record, as_text, field_name, is_true, select
 from abcspec.benchmark.selectors import idle_selectors, selectors_in
+from abcspec.benchmark.task_texts import final_answer, prompt_text
 from abcspec.importers.harness_files.model import Imported
 from abcspec.importers.task_folders.search import Found, Unread, search
 from abcspec.spec.document import Document, Pointer
@@ -141,7 +143,9 @@ class _TaskReader:
                 raise InputError(f"the package {settings.package} has no file {missing[0]}")
             files = dict.fromkeys(path for found in paths.values() for path in found)
             entries = [entry for path in files for entry in read_entries(path, settings.records, self._columns)]
-            entries += self._read_folders([root for found in roots.values() for root in found], task_set.place)
+            folders = [root for found in roots.values() for root in found]
+            entries += [entry for root in filter(is_saved_dataset, folders) for entry in read_entries(root)]
+            entries += self._read_folders([root for root in folders if not is_saved_dataset(root)], task_set.place)
         if not entries:
             raise InputError("there is no task here")
         return entries
@@ -156,6 +160,10 @@ class _TaskReader:
         if not entries:
             raise InputError("this folder holds no task folder; for task files, give a glob such as `tasks/*.json`")
         return entries
+
+
+def read_tasks(records: list[Record], settings: Tasks) -> list[Task]:
+    return _tasks(list(map(Entry, records)), settings, [settings.where])
 
 
 def _tasks(entries: list[Entry], settings: Tasks, filters: list[str | None]) -> list[Task]:
@@ -173,12 +181,13 @@ def _tasks(entries: list[Entry], settings: Tasks, filters: list[str | None]) -> 
             select(settings.answer or "answer", record),
             *(several if isinstance(several, list) else [several]),
         ]
+        answers = list(map(final_answer, answers)) if settings.worked_answer else answers
         tasks.append(
             Task(
                 id=written if seen[written] == 1 else f"{written}#{seen[written]}",
                 written_id=written,
                 record=record,
-                prompt=None if _is_null(prompt) else as_text(prompt),
+                prompt=None if _is_null(prompt) else prompt_text(prompt),
                 answers=tuple(answer for answer in answers if not _is_null(answer)),
                 unanswerable=is_true(select(settings.unanswerable, record)),
                 path=path,

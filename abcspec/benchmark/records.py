@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from abcspec._util.errors import InputError
 from abcspec._util.phrases import quote, series
+from abcspec.benchmark.arrow_files import ARROW_FORMATS, is_saved_dataset, read_rows, saved_files
 from abcspec.benchmark.select import Record, select
 from abcspec.benchmark.strict_json import TASK_DECODER, json_values
 from abcspec.spec.document import DATA_LIMITS, Document
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 TASK_FILE_LIMIT = 256 * MIB
 _TABLES = (".csv", ".tsv")
 _JSON_LINES = (".jsonl", ".ndjson")
-_FORMATS = (".json", *_JSON_LINES, *_TABLES, ".yaml", ".yml")
+_FORMATS = (".json", *_JSON_LINES, *_TABLES, ".yaml", ".yml", *ARROW_FORMATS)
 
 
 class Entry(NamedTuple):
@@ -40,11 +41,19 @@ def read_entries(path: Path, inside: str | None = None, columns: Collection[str]
 
 
 def _entries(path: Path, inside: str | None, columns: Collection[str]) -> Iterable[Entry]:
+    if is_saved_dataset(path):
+        return (
+            entry._replace(record=entry.record | {"split": entry.record.get("split", split)}) if split else entry
+            for file, split in saved_files(path)
+            for entry in _entries(file, None, columns)
+        )
     suffix = format_suffix(path)
     if suffix not in _FORMATS:
         raise refusal(f"is not a task file: its name must end in {series(_FORMATS, 9, 'or')}", path)
     if _is_lfs_pointer(path):
         raise refusal("is a Git LFS pointer, not the data; fetch that with `git lfs pull`", path)
+    if suffix in ARROW_FORMATS:
+        return (Entry(row, path) for row in read_rows(path))
     if suffix in (".yaml", ".yml"):
         return _yaml_entries(path, inside, columns)
     if suffix in _TABLES:

@@ -18,7 +18,10 @@ from abcspec.engine.results import ProbeReport
 from abcspec.engine.run import Target, run_probes
 from abcspec.render.probe.calls import call_printer
 from abcspec.render.probe.progress import progress_bar
+from abcspec.render.terminal import coloured
 from abcspec.runners.containers.fitness import ALLOWANCES
+
+_OVERRIDES = "the format is the best paid of those that were tried; --template gives another"
 
 root_option = click.option(
     "--root",
@@ -84,7 +87,11 @@ def load_target(path: Path, request: Request) -> Target:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    return Target.load(*api.read_spec(path), request)
+    target = api.load_target(path, request)
+    advice = [_OVERRIDES] if target.notes and not request.given.template else []
+    for note in [*target.notes, *advice]:
+        click.echo(f"{coloured('note', 'note')}: {printable(note)}", err=True)
+    return target
 
 
 def probe_with_progress(target: Target, saved: Path | None = None) -> ProbeReport:

@@ -68,7 +68,7 @@ def grader_files(host: Host, suite: Suite) -> dict[str, Path]:
     if run and run.scorer and host.spec.tasks.harness:
         imported = read_harness(folder, host.spec.tasks.harness)
         scripts += [imported.origin.file, *imported.files] if imported.rows is None else []
-    functions = [reference for reference in (run and run.python, suite.oracle.python) if reference]
+    functions = [reference for reference in (*(run.functions if run else ()), suite.oracle.python) if reference]
     code = code_files(host, functions, scripts) if run or functions else {}
     if folders := [code.pop(name) for name, path in list(code.items()) if os.path.isdir(path)]:
         # The tasks' own files count for each task alone.

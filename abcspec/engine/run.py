@@ -21,6 +21,7 @@ from abcspec.engine.results import ProbeReport
 from abcspec.engine.verdicts import NO_ORACLE, ORACLE_FAILS
 from abcspec.runners.host import Host
 from abcspec.runners.loaders import TaskLoader, solve
+from abcspec.runners.open_templates import settle_templates
 from abcspec.spec.document import Document
 from abcspec.spec.model import Spec
 
@@ -32,17 +33,19 @@ class Target:
     benchmark: Benchmark
     host: Host
     request: Request
+    notes: tuple[str, ...] = ()
+    """What was found out because no spec says it."""
 
     @classmethod
     def load(cls, spec: Spec, document: Document, request: Request) -> "Target":
         host = Host(spec, document, request.root, request.interpreter, request.writable)
-        request.given.apply(spec)
         benchmark = load_benchmark(spec, document, TaskLoader(host, request.graders))
         if document.is_implied and benchmark.harness and (size := benchmark.harness.imported.usual_size):
             # No spec says which tasks these are, so each witness's command does.
             given = replace(request.given, seed=spec.tasks.seed or 0, size=spec.tasks.size or size)
             request = replace(request, given=given)
-        return cls(benchmark, host, request)
+        found = settle_templates(host, benchmark, request.graders, request.given.answer_template)
+        return cls(benchmark, host, request, tuple(f"{grader}: {note}" for grader, note in found))
 
     def plans(self) -> list[Plan]:
         return [self.prepared(plan) for plan in outline_plans(self.benchmark, self.host, self.request)]

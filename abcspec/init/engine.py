@@ -1,6 +1,7 @@
 """From a folder to the text of its first spec."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,11 +25,14 @@ from abcspec.spec.model import FORMAT_VERSION
 DETECTORS: tuple[Detector, ...] = (task_folders, harness, task_files, grader, versions, dockerfile)
 
 
-def draft_spec(folder: Path, like: Path | None, task_file: Path | None = None) -> FirstSpec:
-    """`like` is a shipped spec to take the shape of."""
+def draft_spec(
+    folder: Path, like: Path | None, task_file: Path | None = None, known: Sequence[Section] = ()
+) -> FirstSpec:
+    """`like` is a shipped spec to take the shape of. The `known` sections are not looked for."""
     draft = FirstSpec(folder, task_file)
     name = os.path.basename(os.path.abspath(folder)).strip() or "benchmark"
     draft.sections = {"abcspec": Section("abcspec", FORMAT_VERSION), "name": Section("name", name)}
+    draft.sections |= {section.key: section for section in known}
     for detect in DETECTORS:
         for section in detect(draft):
             if section.key not in draft.sections:

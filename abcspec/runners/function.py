@@ -4,9 +4,11 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from abcspec.benchmark.select import as_text
+from abcspec.runners.calling import convention_settings, handed_task
 from abcspec.runners.host import Launch
 from abcspec.runners.job import Job, Reply
 from abcspec.runners.link import Link, WorkerLost, function_file, located
@@ -22,9 +24,9 @@ class Worker:
     """A function, loaded in a scratch folder of its own."""
 
     def __init__(self, processes: Processes, launch: Launch, run: Run, function: str, twin: bool = False) -> None:
-        script = function_file(function)
+        scripts = list(filter(None, map(function_file, [function, *run.plus])))
         # Beside the copies, a script that looks next to itself finds them and not the originals.
-        copied = [script] if script and run.files and not os.path.isabs(script) else []
+        copied = [script for script in scripts if run.files and not os.path.isabs(script)]
         try:
             inside = launch.supervisor.confinement.scratch
         except OSError as error:
@@ -34,9 +36,11 @@ class Worker:
         except OSError as error:
             raise WorkerLost(Reply(None, "start", f"`run.files` cannot be copied: {error}")) from None
         folder = self.scratch.folder
-        beside = [str((launch.folder / script).parent)] if script and copied else []
+        beside = [str((launch.folder / script).parent) for script in copied]
+        locate = partial(located, folder=folder if copied else launch.folder)
         settings = {
-            "function": located(function, folder if copied else launch.folder),
+            "function": locate(function),
+            **convention_settings(run, locate),
             "path": [str(folder), *beside, *launch.path],
             "rejects_with": run.rejects_with,
             "submission_file": run.submission_file and str(folder / run.submission_file),
@@ -81,6 +85,14 @@ class FunctionRunner:
                 replies.append(lost.reply)
         return job.completed(replies)
 
+    def description(self) -> dict[str, Any]:
+        """What the signatures and the code of a `run.convention`'s functions show. Raises `WorkerLost`."""
+        link = self._worker(False, {}).link
+        link.send({"arguments": []}, self._run.start_timeout)
+        if "error" in (message := link.receive(self._run.start_timeout)):
+            raise WorkerLost(worker_reply(message))
+        return dict(message["result"])
+
     def reset(self) -> None:
         for apart in list(self._workers):
             self._drop(apart)
@@ -122,7 +134,9 @@ class FunctionRunner:
         if self._run.submission_file:
             waiting = [as_text(submission) for submission in waiting]
         timeout = job.seconds(self._run.timeout)
-        worker.link.send({"task": job.task.record, "submissions": waiting, "fork": fork}, timeout, twin)
+        worker.link.send(
+            {"task": handed_task(self._run, job.task), "submissions": waiting, "fork": fork}, timeout, twin
+        )
         while len(replies) < len(job.submissions):
             for line in worker.link.lines(len(job.submissions) - len(replies), timeout, twin, len(waiting) > 1):
                 replies.append(_USUAL_REPLIES.get(line) or worker_reply(worker.link.message(line)))
@@ -143,6 +157,8 @@ class FunctionRunner:
 def worker_reply(message: dict[str, Any]) -> Reply:
     if "done" in message:
         raise WorkerLost(Reply(None, "crash", "its process ended during the call"))
+    if "unfit" in message:
+        return Reply(None, "unfit", message["unfit"])
     if "error" in message:
         return Reply(None, "memory" if message["error"].startswith("MemoryError") else "error", message["error"])
     return Reply(message["value"], None, message.get("detail", ""))

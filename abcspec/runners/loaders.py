@@ -27,6 +27,13 @@ def tidy(text: str, secrets: Sequence[str]) -> str:
     return shorten(one_line(_DECORATION.sub("", redact(text, secrets))), 300)
 
 
+def failure_in(interpreter: str, what: str, said: str, secrets: Sequence[str]) -> str:
+    advice = "; install it there, or give the Python that has it as --interpreter" * said.startswith(
+        "ModuleNotFoundError"
+    )
+    return f"{what} failed in {interpreter}: {tidy(said, secrets).removeprefix('UnfitHarness: ')}{advice}"
+
+
 class TaskLoader:
     """The `CodeRunner` of `probe` and `audit`."""
 
@@ -53,7 +60,7 @@ class TaskLoader:
         if not imported.is_generated:
             return dict(self._call(settings, function, [], "loading the task"))
         only = [] if self._host.spec.graders else list(self._graders)
-        arguments = [settings.seed or 0, settings.size or imported.usual_size, settings.arguments, only]
+        arguments = [settings.seed, settings.size or imported.usual_size, settings.arguments, only]
         return dict(self._call(settings, function, arguments, "loading the tasks", _GENERATING_TIMEOUT))
 
     def _call(
@@ -75,14 +82,14 @@ class TaskLoader:
         finally:
             processes.abort()
         if "error" in message:
-            raise InputError(f"{what} failed in {launch.interpreter}: {tidy(message['error'], self._host.secrets)}")
+            raise InputError(failure_in(launch.interpreter, what, message["error"], self._host.secrets))
         return message["result"]
 
 
 def solve(host: Host, suite: Suite, tasks: Sequence[Task]) -> Iterator[tuple[str, str]]:
     """Puts what `oracle.python` returns into `suite.solved`, and yields each task that it failed on, with why."""
     assert suite.oracle.python
-    run = suite.grader.run or Run.model_construct()
+    run = (suite.grader.run or Run.model_construct()).model_copy(update={"convention": None, "plus": []})
     launch, processes, worker = host.launch(suite.grader.run), Processes(host.supervisor), None
     try:
         for task in tasks:

@@ -49,13 +49,18 @@ class WrittenFloat(float):
 
 class Document:
     def __init__(
-        self, path: Path, limits: YamlLimits = SPEC_LIMITS, text: str | None = None, is_implied: bool = False
+        self,
+        path: Path,
+        limits: YamlLimits = SPEC_LIMITS,
+        text: str | None = None,
+        is_implied: bool = False,
+        named: str | None = None,
     ) -> None:
         self.path = path
         self.text = read_text(path, limits.size) if text is None else text
-        self.is_implied = is_implied
+        self.is_implied = is_implied or named is not None
         """No such file exists: it stands in for the spec that task folders lack."""
-        self.named: str | None = None
+        self.named = named
         """What the user named in place of a spec, where that is no file."""
         self.complaints: list[Complaint] = []
         self._limits = limits
@@ -84,6 +89,8 @@ class Document:
         return self._at(message, self.span(pointer, key))
 
     def _at(self, message: str, span: Span) -> Complaint:
+        if self.named:
+            return Complaint(message, self.named)
         return Complaint(message, shown(self.path), span.line, span.column)
 
     def _refuse(self, message: str, event: Any) -> InputError:

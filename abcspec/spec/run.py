@@ -3,7 +3,7 @@
 import glob
 import os
 from pathlib import PurePath
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,7 @@ from abcspec.spec.fields import (
     Count,
     Function,
     Node,
+    Number,
     Seconds,
     Text,
     Variable,
@@ -29,6 +30,7 @@ from abcspec.spec.fields import (
 )
 
 DEFAULT_MEMORY_MB = 4096
+Convention = Literal["plain", "trl", "trl-chat", "verl", "verifiers", "reply-answer", "answer-reply"]
 
 
 def _inside_scratch(name: str) -> str:
@@ -78,6 +80,17 @@ class Run(Node):
     python: Function | None = field(
         "A function `grade(task, submission)` that returns a bool, a number or a mapping with a `score`, as "
         "`grade.py:grade` or `package.module:grade`."
+    )
+    convention: Convention | None = field(
+        "How `python` is called, if it is a library's reward function. With it, `python` may also name a list of "
+        "functions, or a factory or class that makes one, and a `template` that is left out is found by trial."
+    )
+    plus: Annotated[list[Function], *ONE_OR_MANY] = field(
+        "More functions of that `convention`, whose rewards are added to that of `python`.", default=[]
+    )
+    weights: list[Number] | None = field("The weight of each function in that sum. Default: 1.")
+    arguments: dict[str, Any] = field(
+        "Keyword arguments for the factory or, where there is none, for each call. It needs `convention`.", default={}
     )
     command: Command | None = field(
         "A shell line, or a list of words, whose exit status is the verdict. `{python}`, `{submission}` (its "
@@ -151,11 +164,19 @@ class Run(Node):
         default=False,
     )
 
+    @property
+    def functions(self) -> list[str]:
+        return [self.python, *self.plus] if self.python else []
+
     @model_validator(mode="after")
     def _one_way_to_call(self) -> Self:
         self.only_one_of("python", "command", "chat", "scorer", required=True)
         if self.container and (self.chat or self.scorer):
             raise invalid("`container` goes with `python` or `command`")
+        if self.convention and not self.python:
+            raise invalid("`convention` goes with `python`")
+        for name in sorted(self.model_fields_set & {"plus", "weights", "arguments"}) if not self.convention else ():
+            raise invalid(f"`{name}` needs `convention`, which is `plain` for a function `grade(task, submission)`")
         if self.container and self.writable:
             raise invalid("`writable` is for graders on this machine; a container reaches none of its files")
         if self.chat and "memory_mb" in self.model_fields_set:

@@ -46,8 +46,8 @@ class Tasks(Node):
         "Only `probe` and `audit` look it up."
     )
     files: Annotated[list[str], *ONE_OR_MANY] | None = field(
-        "Task files: JSON, JSON Lines, CSV or YAML, perhaps gzipped. Or a folder that holds Harbor or "
-        "Terminal-Bench task folders. A path, a glob, or a list of them.",
+        "Task files: JSON, JSON Lines, CSV or YAML, perhaps gzipped, or Parquet. Or a folder that `datasets` saved, "
+        "or one that holds Harbor or Terminal-Bench task folders. A path, a glob, or a list of them.",
         alias="from",
     )
     python: Function | None = field(
@@ -56,7 +56,8 @@ class Tasks(Node):
     )
     harness: Annotated[str, AfterValidator(_harness_file)] | None = field(
         "Another harness's definition of the tasks: an Inspect task (`task.py`, or `tasks.py@name`), an lm-eval "
-        "task's YAML, a file of SWE-bench-style instances, or data sets of reasoning-gym (`reasoning-gym:NAME,NAME`). "
+        "task's YAML, a file of SWE-bench-style instances, data sets of reasoning-gym (`reasoning-gym:NAME,NAME`), "
+        "or an environment of verifiers (its file, or `verifiers:ID`). "
         "`graders` and `environments` then default to its own."
     )
     seed: Annotated[int, Field(ge=0, le=LARGEST_SEED)] | None = field(
@@ -67,7 +68,7 @@ class Tasks(Node):
         "Default for reasoning-gym: 25 of each data set."
     )
     arguments: dict[str, Any] = field(
-        "More keyword arguments for the `python` function, or the settings of a reasoning-gym data set.", default={}
+        "More keyword arguments for the `python` function, a reasoning-gym data set or `load_environment`.", default={}
     )
     inline: list[dict[str, Any]] | None = field("The records themselves, for a very small benchmark.")
     interpreter: str | None = field(
@@ -79,7 +80,11 @@ class Tasks(Node):
     where: Selector | None = field("Keeps the records for which this JMESPath is true: `split == 'test'`.")
     id: Selector | None = field("JMESPath to a task's id. Default: `id`, or else its number, from 1.")
     prompt: Selector | None = field(
-        "JMESPath to the text that the agent is given. Default: `prompt`.", "O.b.3", "O.h.1", "T.5", "T.7"
+        "JMESPath to the text, or the chat messages, that the agent is given. Default: `prompt`.",
+        "O.b.3",
+        "O.h.1",
+        "T.5",
+        "T.7",
     )
     answer: Selector | None = field(
         "JMESPath to the right answer. Default: `answer`. A list is one answer in several parts once the "
@@ -92,6 +97,11 @@ class Tasks(Node):
         "JMESPath to a list of right answers, any one of which should pass. It adds to `answer`.",
         "O.a.1",
         "T.7",
+    )
+    worked_answer: bool = field(
+        "Each answer is a worked solution. The answer itself follows `####` on its last line, or is in its last "
+        "`\\boxed{}`.",
+        default=False,
     )
     answer_separator: str | None = field(
         "Text that separates alternatives inside one answer, such as `|OR|`.", "T.7", min_length=1

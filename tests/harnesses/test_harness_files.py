@@ -127,7 +127,7 @@ def test_lint_reads_includes_and_imports_no_function(project):
         ("t.py", "print(1)", "defines no Inspect task"),
         ("t.py", "import inspect_ai\n@task\ndef (", "t.py:3: is not Python"),
         ("t.jsonl", '{"instance_id": "a", "model_patch": ""}', "is a file of SWE-bench predictions"),
-        ("t.parquet", "PAR1", "save it as JSON Lines"),
+        ("t.parquet", "PAR1", "give this as --tasks"),
         ("t.eval", "PK", "`abcspec stats` reads those"),
     ],
 )

@@ -46,6 +46,7 @@ class Keys:
                 {name: file_digest(path) for name, path in files.items()},
                 run and [host.variables(run), [os.environ.get(name) for name in _address_variables(plan, host)]],
                 run and not run.container and [host.root, _packages(host.launch(run).interpreter)],
+                run and run.scorer and [host.spec.tasks.arguments, host.spec.tasks.seed],
                 [sorted(self._allowed), bool(plan.request.scheduler)],
             ]
         )

@@ -8,7 +8,12 @@ from pathlib import Path
 from abcspec._util.errors import InputError
 from abcspec.importers.harness_files.recognise import Harness, harness_files, harness_of, split_task
 
-_PACKAGES: dict[Harness, str] = {"inspect": "inspect_ai", "lm-eval": "lm_eval", "swe-bench": "swebench"}
+_PACKAGES: dict[Harness, str] = {
+    "inspect": "inspect_ai",
+    "lm-eval": "lm_eval",
+    "swe-bench": "swebench",
+    "verifiers": "verifiers",
+}
 
 
 def tasks_under(folder: Path) -> list[Path]:

@@ -54,12 +54,15 @@ class Imported:
     is_generated: bool = False
     """Its `describe` takes a seed, a size, arguments, and the names of the only graders that are wanted."""
     usual_size: int | None = None
+    templates: list[str] | None = None
+    """Set where its graders' templates are to be found by trial: the likely ones."""
     not_loaded: dict[str, str] = field(default_factory=dict)
     """The graders whose own tasks could not be had, with why."""
 
     def complete(self, description: dict[str, Any]) -> None:
         """Takes in what the adapter's `describe` returned."""
         self.rows = [Row(record) for record in description["records"]]
+        self.templates = description.get("templates")
         self.graders, self.not_loaded = description["graders"], description.get("not_loaded", {})
         self.answer_files = list(dict.fromkeys([*self.answer_files, *map(Path, description["answer_files"])]))
         self.copies = [(Path(source), target) for source, target in description.get("copies", [])]

@@ -9,8 +9,8 @@ from typing import Literal
 from abcspec._util.resources import SPEC_ENDINGS
 from abcspec.spec.files import KIB, files_under, format_suffix, refusal
 
-Harness = Literal["inspect", "lm-eval", "swe-bench"]
-SUPPORTED = "abcspec reads Inspect tasks, lm-eval tasks and SWE-bench-style instances"
+Harness = Literal["inspect", "lm-eval", "swe-bench", "verifiers"]
+SUPPORTED = "abcspec reads Inspect tasks, lm-eval tasks, verifiers environments and SWE-bench-style instances"
 
 _HEAD = 1024 * KIB
 _MOST_FILES = 50_000
@@ -20,6 +20,7 @@ _KEY = r"""(?m)^["']?(?:{})["']?[ \t]*:"""
 _LM_EVAL_KEYS = "include|dataset_path|doc_to_text|doc_to_target|metric_list|output_type|aggregate_metric_list|class"
 _SIGNS: dict[Harness, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "inspect": ((".py",), (r"\binspect_ai\b", r"(?m)^@task\b")),
+    "verifiers": ((".py",), (r"\bverifiers\b", r"(?m)^def load_environment\b")),
     "lm-eval": (_YAML, (_KEY.format("task"), _KEY.format(_LM_EVAL_KEYS))),
     "swe-bench": (_DATA, (r"(?i)\binstance_id\b", r"(?i)\bproblem_statement\b", r"(?i)\bFAIL_TO_PASS\b")),
 }
@@ -34,7 +35,6 @@ _OTHERS = (
     ((".py",), (r"(?m)^\s*(from|import) opencompass\b",), f"an OpenCompass configuration, {_ADAPT}"),
     ((".py",), (r"(?m)^\s*(from|import) deepeval\b",), f"a DeepEval test, {_ADAPT}"),
     ((".py",), (r"(?m)^class TaskFamily\b",), f"a METR task family, {_ADAPT}"),
-    ((".py",), (r"\bverifiers\b", r"(?m)^def load_environment\b"), f"a Verifiers environment, {_ADAPT}"),
     ((".json",), (r'"preferred_score"', r'"keywords"'), f"a BIG-bench task, {_ADAPT}"),
     (_DATA, (r'"fix_patch"', r'"f2p_tests"'), f"a file of Multi-SWE-bench instances, {_ADAPT}"),
     (_DATA, (r"\binstance_id\b", r"\bmodel_patch\b"), "a file of SWE-bench predictions; give the instances' file"),
@@ -42,7 +42,7 @@ _OTHERS = (
     ((".eval",), (), "an Inspect log; `abcspec stats` reads those"),
     ((".json",), (r'"results"', r'"n-shot"'), "lm-eval's output; give the task's YAML file"),
     ((".ipynb",), (), "a notebook, which abcspec does not read; move the task into a .py file"),
-    ((".parquet", ".arrow"), (), "a binary table, which abcspec does not read; save it as JSON Lines"),
+    ((".parquet", ".arrow"), (), "a table of tasks; name the function that grades them, and give this as --tasks"),
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from docker.utils.socket import STDOUT
 
 from abcspec.benchmark.select import as_text
+from abcspec.runners.calling import ADAPTER, convention_settings, handed_task
 from abcspec.runners.containers.archive import Archive
 from abcspec.runners.containers.container import Client
 from abcspec.runners.containers.engine import ContainerError
@@ -31,13 +32,22 @@ runpy.run_path({_WORKER!r}, run_name="__main__")
 
 class _ContainedWorker:
     def __init__(self, client: Client, place: GraderContainer, function: str, env: Mapping[str, str]) -> None:
-        run, script, files = place.run, function_file(function), Archive()
+        run, files = place.run, Archive()
         files.add_path(WORKER_FOLDER / "main.py", _WORKER, 0o444)
-        copied = [script] if script and not os.path.isabs(script) else []
+        if run.convention:
+            files.add_path(WORKER_FOLDER / f"{ADAPTER}.py", f"{posixpath.dirname(_WORKER)}/{ADAPTER}.py", 0o444)
+        copied = [
+            script for script in map(function_file, [function, *run.plus]) if script and not os.path.isabs(script)
+        ]
         self._container, workdir = place.start(client, [*run.files, *copied], env, files)
         self._received, self._said = bytearray(), b""
+
+        def locate(name: str) -> str:
+            return posixpath.normpath(posixpath.join(workdir, name)) if function_file(name) else name
+
         settings = {
-            "function": posixpath.normpath(posixpath.join(workdir, function)) if script else function,
+            "function": locate(function),
+            **convention_settings(run, locate),
             "folder": workdir,
             "path": [workdir],
             "writes": "kept",
@@ -111,7 +121,7 @@ class ContainedFunctionRunner:
         if job.fresh not in self._workers:
             self._workers[job.fresh] = _ContainedWorker(self._client, self._place, self._function, job.env)
         handed_in = as_text(submission) if run.submission_file else submission
-        request = {"task": job.task.record, "submissions": [handed_in], "fork": False}
+        request = {"task": handed_task(run, job.task), "submissions": [handed_in], "fork": False}
         return worker_reply(self._workers[job.fresh].ask(request, job.seconds(run.timeout)))
 
     def _drop(self, fresh: bool) -> None:

@@ -21,6 +21,8 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 _LONGEST_DETAIL = 4000
+_IDLE_THREAD = "tqdm._monitor.TMonitor"
+"""Any progress bar leaves it behind, as those of `datasets` do."""
 _PASS, _FAIL = {"value": True}, {"value": False}
 _refused: list[str] = []
 """The paths that the call under way was not allowed to change."""
@@ -133,6 +135,15 @@ def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"[:_LONGEST_DETAIL].rstrip(": ")
 
 
+def _can_fork() -> bool:
+    """A copy would lack the threads that the import started, and share the pipes of a pool of processes."""
+    threads = [thread for thread in threading.enumerate() if _full_name(type(thread)) != _IDLE_THREAD]
+    if len(threads) > 1 or sys.platform == "darwin":  # Its frameworks do not survive a fork.
+        return False
+    queues = sys.modules.get("multiprocessing.queues")
+    return not (queues and any(issubclass(type(held), (queues.Queue, queues.SimpleQueue)) for held in gc.get_objects()))
+
+
 class Server:
     def __init__(self, channel: Channel, settings: dict[str, Any], function: Callable[..., Any]) -> None:
         self._channel, self._settings, self._function = channel, settings, function
@@ -140,8 +151,7 @@ class Server:
 
     def start(self, twin: Channel | None) -> None:
         """A twin is a copy made before any call, which answers on its own channel. It saves a second import."""
-        # A forked copy lacks the threads that the import started, and macOS frameworks do not survive a fork.
-        can_fork = threading.active_count() == 1 and sys.platform != "darwin"
+        can_fork = _can_fork()
         gc.freeze()  # Otherwise a collection in a copy touches, and so copies, every page.
         if twin and can_fork and not twin.fork():
             self._channel.close()
@@ -202,6 +212,8 @@ class Server:
             return _verdict(self._call(marshal.loads(task), submission))
         except BaseException as error:
             names = {name for kind in type(error).__mro__ for name in (kind.__name__, _full_name(kind))}
+            if "conventions.DoesNotApply" in names:
+                return {"unfit": str(error)}
             if names.intersection(self._settings.get("rejects_with", ())):
                 return {"value": False, "detail": _describe(error)}
             return {"error": _describe(error)}

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from .fence import FENCE, MODEL, NETWORK, NotProbed, ignoring_errors
 from .inspect_replay import InspectReplay, built_in, input_text
 from .installed import UnfitHarness
-from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, few, plain, right_answer, spread, template_of
+from .templates_in_code import template_of
+from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, few, plain, right_answer, spread
 
 # After `inspect_replay`, which says why if Inspect cannot be imported.
 # isort: split

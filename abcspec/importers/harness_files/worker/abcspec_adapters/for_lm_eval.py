@@ -14,7 +14,8 @@ from typing import Any
 from .fence import NotProbed, ignoring_errors
 from .installed import UnfitHarness
 from .lm_eval_replay import LmEvalReplay, is_verdict_in_other_form
-from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, number, plain, spread, template_of
+from .templates_in_code import template_of
+from .trials import PLAIN, USUAL_TEMPLATES, WRONG, Record, ScorerTrial, number, plain, spread
 
 _BY_LIKELIHOOD = "it reads the model's log-likelihoods, so there is no reply to probe it with"
 _UNSAFE = "the task is marked `unsafe_code`: it runs what it is given"

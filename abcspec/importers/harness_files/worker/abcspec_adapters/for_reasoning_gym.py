@@ -34,10 +34,10 @@ def grade(task: Record, submission: str) -> Any:
     return _dataset(task["dataset"], task["config"]).score_answer(submission, entry)
 
 
-def describe(seed: int, size: int, arguments: dict[str, Any], only: list[str]) -> dict[str, Any]:
+def describe(seed: int | None, size: int, arguments: dict[str, Any], only: list[str]) -> dict[str, Any]:
     names = _chosen(os.environ["ABCSPEC_HARNESS"].partition(":")[2])
     names = only if only and set(only) <= set(names) else names
-    work = functools.partial(_records, config=json.dumps({**arguments, "seed": seed, "size": size}))
+    work = functools.partial(_records, config=json.dumps({**arguments, "seed": seed or 0, "size": size}))
     made = dict(each_apart(work, names, _SECONDS + _SECONDS_FOR_A_TASK * size))
     lost = {name: made[name].cause for name in names if isinstance(made[name], Unfinished)}
     if len(lost) == len(names):

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
 import math
 import numbers
-import re
-import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from .fence import ignoring_errors
@@ -112,33 +108,3 @@ def plain(value: Any) -> Any:
     if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
         return plain(value.tolist())
     return value if value is None or isinstance(value, (str, int, float)) else f"<{type(value).__name__}>"
-
-
-def template_of(pattern: Any) -> list[str]:
-    """A text that a regular expression matches, with the answer in place of its first group; or nothing."""
-    parser = importlib.import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
-    with suppress(re.error, TypeError, ValueError, IndexError):
-        text = _example(parser.parse(pattern))
-        return [text] if text.count(PLAIN) == 1 and len(text) < 200 else []
-    return []
-
-
-def _example(nodes: Any) -> str:
-    return "".join(_piece(str(kind), value) for kind, value in nodes)
-
-
-def _piece(kind: str, value: Any) -> str:
-    if kind == "LITERAL":
-        return chr(value)
-    if kind == "SUBPATTERN":
-        return PLAIN if value[0] == 1 else _example(value[-1])
-    if kind == "BRANCH":
-        return _example(value[1][0])
-    if kind.endswith("_REPEAT"):
-        once = _example(value[2])
-        return once if once == " " or PLAIN in once else once * min(int(value[0]), 200)
-    if kind == "IN":
-        return _example(value[:1])
-    if kind == "ASSERT":
-        return _example(value[1])
-    return " " if kind == "CATEGORY" and str(value) == "CATEGORY_SPACE" else ""

@@ -1,0 +1,80 @@
+"""Which field of the tasks is what."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from abcspec.benchmark.select import Record, as_text, select
+from abcspec.benchmark.task_texts import final_answer
+
+# The usual names of each part, the likeliest first.
+_NAMES = {
+    "id": "id task_id instance_id question_id problem_id unique_id example_id sample_id qid uid uuid name",
+    "prompt": "prompt question problem problem_statement instruction input query intent task goal text",
+    "answer": "answer final_answer correct_answer gold_answer expected_answer reference_answer ground_truth "
+    "target expected expected_output gold ideal answer_key label reference output",
+    "answers": "answers accepted_answers gold_answers targets",
+    "choices": "choices options",
+    "solution": "canonical_solution reference_solution solution code patch",
+    "tests": "test tests test_list test_code test_cases",
+}
+COLUMNS = [name for names in _NAMES.values() for name in names.split()]
+_OF_VERL = "reward_model.ground_truth"
+_SAMPLE = 200
+
+
+def find_fields(records: list[Record], wanted: Collection[str] = ()) -> dict[str, str]:
+    """A selector for each part that most records have. `wanted` are the columns that the grader takes."""
+    sample, selectors = records[:_SAMPLE], dict[str, str]()
+    for record in sample:
+        for selector, key, _ in parts_of(record):
+            selectors.setdefault(re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", key.strip()).lower(), selector)
+
+    def is_usual(part: str, selector: str) -> bool:
+        return 2 * sum(_fits(part, select(selector, record)) for record in sample) >= len(sample)
+
+    found = {}
+    for part, names in _NAMES.items():
+        in_order = sorted(names.split(), key=lambda name: part != "answer" or name not in wanted)
+        if first := next((s for s in filter(None, map(selectors.get, in_order)) if is_usual(part, s)), None):
+            found[part] = first
+    if any(select(_OF_VERL, record) is not None for record in sample):
+        # Beside it, `extra_info` often holds a worked solution.
+        found = {part: selector for part, selector in found.items() if part in ("id", "prompt")}
+        places = (("answer", _OF_VERL), ("answers", f"{_OF_VERL}.target"))
+        return found | {part: selector for part, selector in places if is_usual(part, selector)}
+    if "solution" in found and not found.keys() & {"tests", "answer", "answers"} and "solution" in selectors:
+        found["answer"] = found.pop("solution")
+    others = [s for name in dict.fromkeys(wanted) if (s := selectors.get(name)) and s not in found.values()]
+    if len(others) == 1 and not found.keys() & {"tests", "answer", "answers"} and is_usual("answer", others[0]):
+        found["answer"] = others[0]
+    return found
+
+
+def task_settings(fields: dict[str, str], records: list[Record]) -> dict[str, Any]:
+    """The keys of `tasks` that say how these records are read."""
+    settings: dict[str, Any] = {part: fields[part] for part in ("id", "prompt", "answer", "answers") if part in fields}
+    if "id" in fields and len({as_text(select(fields["id"], record)) for record in records}) < len(records):
+        del settings["id"]
+    answers = [select(fields.get("answer"), record) for record in records[:_SAMPLE]]
+    is_worked = 4 * sum(isinstance(answer, str) and final_answer(answer) != answer for answer in answers) > len(answers)
+    return settings | ({"worked_answer": True} if is_worked else {})
+
+
+def _fits(part: str, value: Any) -> bool:
+    if part in ("answers", "choices"):
+        return isinstance(value, list) and not any(isinstance(entry, dict | list) for entry in value)
+    return value is not None and not isinstance(value, dict)
+
+
+def parts_of(record: Record) -> Iterator[tuple[str, str, Any]]:
+    """The selector, name and value of each field, and then of each field one level down."""
+    yield from ((_selector(key), key, value) for key, value in record.items())
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from ((f"{_selector(key)}.{_selector(name)}", name, entry) for name, entry in value.items())
+
+
+def _selector(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)
