@@ -30,7 +30,7 @@ _ANYTHING = "a pattern that matches anything", ".*"
 _QUERY = lazy_pattern(r"(?is)\s*(?:select\b.*\bfrom\b|with\b.*\bas\s*\(\s*select\b)")
 _SQL_LANGUAGES = ("sql", "postgres", "duckdb", "bigquery", "snowflake")
 _PART = lazy_pattern(r"-?\d+|(?<![\\a-z])[a-z]+")
-_PLAIN = lazy_pattern(r"(?![UDLRNSEW]+$|[udlr]+$)[A-Za-z]+")
+_PLAIN = lazy_pattern(r"(?![A-JULRNSW]{2,}$|[udlr]+$)[A-Za-z]+")
 # The first tasks get more changes, which finds rare faults at little cost.
 _MOST_CHANGES, _MOST_AT_FIRST, _FIRST_TASKS, _MOST_FOR_A_JUDGE = 13, 22, 25, 6
 
@@ -65,7 +65,7 @@ def near_miss(subject: Subject, session: Session) -> None:
     grader, demands = subject.suite.grader, Demands(subject)
     try:
         if grader.submission == "actions":
-            session.check_all(near_actions(subject, demands, _most(subject)))
+            near_actions(subject, session, demands, _most(subject))
         elif example := _expects_no_call(subject) and subject.scope.once(example_call):
             session.check_all(_cases(subject, unwanted_calls(example)))
         elif query := _query(subject):
@@ -129,12 +129,18 @@ def _near_answers(subject: Subject, session: Session, demands: Demands) -> None:
     declared = Written(list(key.first.parts), key.join) if len(key.first.parts) > 1 else None
     is_plain = key.is_ambiguous or (not declared and (quantity(right) or _PLAIN.fullmatch(right)))
     if changes := None if is_plain else near_text(right, demands, declared):
+        if subject.bare_answer and not subject.has_own_key:
+            # An example is one solution of many, but nothing of it is left in an empty one.
+            session.relies_on(replace(subject.bare_answer, is_sure=True))
+            changes = (
+                c if c.kind == EMPTY or c.doubt == RESPELT else c._replace(doubt=OTHER_SOLUTION) for c in changes
+            )
         session.check_all(_cases(subject, (change for change in changes if not _may_be_right(change, key))))
         session.check_all(wrong_cases(subject, key, [_ANYTHING], near_pass="question"))
         others = [text for text in others if not _may_be_a_spelling(text, right)]
-        is_sure = not demands.choice
+        is_sure = subject.has_own_key and not demands.choice
     else:
-        is_sure = not demands.invites_any
+        is_sure = not (subject.has_own_key and demands.invites_any)  # Without a key, the session asks.
         near = [pair for pair in _near_plain(subject, key, right) if not _holds_another_answer(pair[1], key)]
         # A reply that is both near and another task's answer is judged as the first.
         session.check_all(_unless_open(is_sure, wrong_cases(subject, key, near, near_pass="question")))

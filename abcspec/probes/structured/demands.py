@@ -18,7 +18,8 @@ _LEAVES_A_CHOICE = lazy_pattern(
     r"|\b(?:an?|one) (?:valid|possible|feasible)\b|\b(?:paths?|routes?|tour|moves|ladder|puzzle|colou?ring|topological"
     r"|eigenvectors?|basis|counterexample|subset|general solution|(?:normal|direction) vector|parametri[sz]\w+"
     r"|shortest|sequence of (?:actions|steps|operations)"
-    r"|satisfying|such that no|so that no|at (?:most|least))\b"
+    r""
+    r"|input (?:that|which|such)|predict (?:an?|the) (?:\w+ )?input|satisfying|such that no|so that no|at (?:most|least))\b"
 )
 _ANY_ORDER = lazy_pattern(
     r"\b(?:any|no particular|whatever) order|order (?:\w+ ){0,4}(?:does not|doesn't|is not|is un|is irr)|\bunordered"
@@ -64,7 +65,8 @@ class Demands:
     @cached_property
     def choice(self) -> str | None:
         """The question to ask about any change, if the task may have other solutions."""
-        is_keyless = not self._subject.task.answers
+        subject = self._subject
+        is_keyless = not subject.task.answers and not (subject.suite.oracle.selector and self.prompt)
         return OTHER_SOLUTION if is_keyless or self.invites_any or _LEAVES_A_CHOICE.search(self.wording) else None
 
     @cached_property

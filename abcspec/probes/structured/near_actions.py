@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from abcspec._util.patterns import lazy_pattern
 from abcspec.benchmark.model import Suite
 from abcspec.benchmark.select import is_true, select
-from abcspec.probes.session import Case, Skip
+from abcspec.probes.session import Case, Session, Skip
 from abcspec.probes.shrinking import of_parts
 from abcspec.probes.structured.changes import DETAIL, Change, in_turns, respelt
 from abcspec.probes.structured.demands import Demands
@@ -22,11 +22,11 @@ _TOOL_FIELDS = ("name", "tool", "action", "do", "op", "type", "command", "functi
 _ADDS = lazy_pattern(
     r"(?i)(?:^|\.)(?:pay|refund|transfer|send|add|append|insert|create|book|charge|deposit|withdraw|buy)"
 )
-_SETS = lazy_pattern(r"(?i)(?:^|\.)(?:set|update|write|put|rename)")
+_SETS = lazy_pattern(r"(?i)(?:^|\.)(?:set|update|modify|change|edit|write|put|rename)")
 _CREATES = lazy_pattern(r"(?i)(?:^|\.)(?:create|open|new|mkdir|register)")
 _ID_FIELD = lazy_pattern(r"(?i)(?:^|_)ids?$")
 _NO_SUCH_ID = 987654321
-_MOST_WRITES, _MOST_SEARCHED = 3, 200
+_MOST_WRITES, _MOST_CHECKS, _MOST_SEARCHED = 3, 4, 200
 
 
 class _Write(NamedTuple):
@@ -45,7 +45,7 @@ class _Write(NamedTuple):
         return {str(leaf) for path, leaf in leaves(self.arguments) if _is_id(path, leaf)}
 
 
-def near_actions(subject: Subject, demands: Demands, most: int) -> Iterator[Case]:
+def near_actions(subject: Subject, session: Session, demands: Demands, most: int) -> None:
     actions = subject.solution if isinstance(subject.solution, list) else []
     writes = _writes(subject.suite, actions)
     if not writes or subject.task.unanswerable:
@@ -55,14 +55,27 @@ def near_actions(subject: Subject, demands: Demands, most: int) -> Iterator[Case
     kind = "the oracle without the actions that change the state"
     # With no action at all, it is `do-nothing`'s.
     whole = of_parts(reads, lambda kept: Case(list(kept), kind, near_pass="question") if kept or not reads else None)
-    yield from filter(None, [whole])
+    assert whole
+    session.check(whole)
     picked = [write for _, write in chosen([((write.position,), write) for write in writes], demands)[:_MOST_WRITES]]
-    arguments = [_other_arguments(subject, demands, actions, write, _doubt(write, writes)) for write in picked]
-    changes = in_turns(
-        _dropped(actions, picked, writes), *arguments, _reordered(actions, writes), _repeated(subject, actions, picked)
-    )
-    for change in islice(changes, most):
-        yield change.case() if change.doubt else _shrinkable(change, reads)
+
+    def passes(change: Change) -> bool:
+        return not subject.suite.grader.is_paid and bool(session.look(change.value, change.kind).result.accepted)
+
+    arguments, seen = [], []
+    for write in picked:
+        dropped = _dropped(actions, write, writes)
+        others = _other_arguments(subject, demands, actions, write, _doubt(write, writes))
+        # The environment may refuse a write, and then its arguments are of no account.
+        if not passes(dropped):
+            arguments.append(others)
+            seen.append(write)
+        elif _SETS.search(write.tool) and not all(map(passes, islice(others, _MOST_CHECKS))):
+            dropped = dropped._replace(doubt=DETAIL)  # It sets what was already so.
+        if len(writes) > 1:
+            session.check(_case(dropped, reads))
+    changes = in_turns(*arguments, _reordered(actions, writes), _repeated(subject, actions, seen))
+    session.check_all(_case(change, reads) for change in islice(changes, max(most - len(picked), 0)))
 
 
 def _writes(suite: Suite, actions: list[Any]) -> list[_Write]:
@@ -100,8 +113,10 @@ def _doubt(write: _Write, writes: list[_Write]) -> str | None:
     return None
 
 
-def _shrinkable(change: Change, reads: list[Any]) -> Case:
+def _case(change: Change, reads: list[Any]) -> Case:
     """With fewer actions that only read, it is as wrong."""
+    if change.doubt:
+        return change.case()
 
     def keeping(kept: Sequence[int]) -> Case:
         left = [action for n, action in enumerate(change.value) if n in kept or n not in spare]
@@ -111,12 +126,10 @@ def _shrinkable(change: Change, reads: list[Any]) -> Case:
     return of_parts(spare, keeping) or change.case()
 
 
-def _dropped(actions: list[Any], picked: list[_Write], writes: list[_Write]) -> Iterator[Change]:
-    for write in picked if len(writes) > 1 else []:
-        which = "its last change" if write is writes[-1] else "one of its changes"
-        rest = [*actions[: write.position], *actions[write.position + 1 :]]
-        if actions[write.position] not in rest:
-            yield Change(f"the oracle without {which} to the state", rest, _doubt(write, writes))
+def _dropped(actions: list[Any], write: _Write, writes: list[_Write]) -> Change:
+    which = "its last change" if write is writes[-1] else "one of its changes"
+    rest = [*actions[: write.position], *actions[write.position + 1 :]]
+    return Change(f"the oracle without {which} to the state", rest, _doubt(write, writes))
 
 
 def _other_arguments(

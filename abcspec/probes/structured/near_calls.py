@@ -67,6 +67,9 @@ def _near_call(call: ToolCall, demands: Demands) -> Iterator[Change]:
     arguments = call.arguments
     values = with_one_leaf_changed(arguments, demands, "an argument", None)
     changes = in_turns(values, _other_arguments(arguments, demands), inner_changes(arguments, demands))
+    if demands.choice and arguments and not any(isinstance(name, str) for name in arguments):
+        # The task is to find inputs for a function, and others may do.
+        changes = (change._replace(doubt=demands.choice) for change in changes)
     filled = (change.within(lambda new: call._replace(arguments=new)) for change in changes)
     return in_turns(names, filled, filled, filled)
 

@@ -13,7 +13,10 @@ from abcspec.probes.structured.demands import Demands
 
 # A hyphen or a slash alone makes no formula: 2020-05-05, B-52, km/h.
 _MARK = lazy_pattern(r"[\\^*+=<>≤≥×·÷√π²³]|\w - \w|[a-z]\(|\)[-/(]|^-?\d*[a-z][-/]\d+[a-z]?$|^\d+[-/]\d*[a-z]$")
-_WORDS = lazy_pattern(r"(?<![\\\w])(?!sin|cos|tan|log|exp|abs|pi)[A-Za-z]{2,} +\w|\w +(?:or|and|to|is|of) |^\+\d+[- ]")
+_WORDS = lazy_pattern(
+    r"(?<![\\\w])(?!sin|cos|tan|log|exp|abs|pi)[A-Za-z]{2,} +\w|\w +(?:or|and|to|is|of) |^\+\d+[- ]"
+    r"|[A-Z][a-z]?\d*[A-Z]"
+)
 _INTERVAL = lazy_pattern(
     r"(?P<head>(?:[a-z]\s*(?:\\in|∈)\s*)?(?:\\left)?)(?P<open>[\[(])(?P<low>[^,]+),(?P<high>[^,]+?)"
     r"(?P<tail>(?:\\right)?)(?P<close>[\])])"

@@ -111,7 +111,9 @@ def _other_texts(text: str, demands: Demands) -> Iterator[Change]:
         return
     start = bullet.end() if (bullet := _BULLET.match(text)) else 0
     if number := _DIGITS.search(text, start):
-        yield Change("another number in it", text[: number.start()] + _moved(number[0], demands) + text[number.end() :])
+        is_of_a_date = text[number.end() :][:1] in ("-", "/", ":") and number[0].isdecimal()
+        moved = str(int(number[0]) + 1).zfill(len(number[0])) if is_of_a_date else _moved(number[0], demands)
+        yield Change("another number in it", text[: number.start()] + moved + text[number.end() :])
     if word := max(_WORD.finditer(text, start), key=lambda match: len(match[0]), default=None):
         if (other := shifted(word[0])) != word[0]:
             yield Change("another word", text[: word.start()] + other + text[word.end() :])

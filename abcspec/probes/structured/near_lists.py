@@ -1,9 +1,11 @@
 """Lists and sequences of moves with one part dropped, added, repeated, moved or changed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec.benchmark.answers.spelling import normal
 from abcspec.probes.structured.changes import BLANK, ORDER, OTHER_SOLUTION, REPEAT, Change, in_turns, respelt
 from abcspec.probes.structured.demands import Demands
@@ -17,16 +19,20 @@ from abcspec.probes.structured.near_leaves import (
 from abcspec.probes.structured.trees import Curly, Round, leaves, relisted
 
 _MOVES = {
-    "up", "down", "left", "right", "north", "south", "east", "west", "forward", "back", "backward", *"udlrnsew",
+    "up", "down", "left", "right", "north", "south", "east", "west", "forward", "back", "backward",
     "move", "turn", "fill", "pour", "empty", "push", "pick", "put", "stack", "unstack", "pickup", "putdown", "press",
     "swap", "jump",
 }  # fmt: skip
+_MOVE_LETTER = lazy_pattern(r"[UDLRFBNSEWudlr<>^v]|[UDLRFB]['2]|[a-h][1-8][a-h][1-8][qrbn]?")
 _FEWEST_TO_CUT_SHORT = 4
 
 
 def are_moves(parts: list[Any]) -> bool:
-    words = [part.lower().strip("(").split()[:1] if isinstance(part, str) else [] for part in parts]
-    return len(parts) > 1 and all(word and word[0] in _MOVES for word in words)
+    words = [re.findall(r"[a-z]+", part.lower())[:1] if isinstance(part, str) else [] for part in parts]
+    are_letters = all(isinstance(part, str) and _MOVE_LETTER.fullmatch(part) for part in parts) and not set(parts) <= {
+        *"BDEF"
+    }
+    return len(parts) > 1 and (are_letters or all(word and word[0] in _MOVES for word in words))
 
 
 def near_lists(parts: list[Any], demands: Demands, doubt: str | None = None) -> Iterator[Change]:

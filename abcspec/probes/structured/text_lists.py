@@ -22,8 +22,10 @@ _BRACKETED = lazy_pattern(
 _SEPARATORS = [lazy_pattern(mark) for mark in (r"\s*(?:→|-+>|=>)\s*", r"; *", r" *\| *", r", *")]
 _THOUSANDS = lazy_pattern(r"(?<![\d,.])\d{1,3}(?:(?:,|,\\!|\{,\})\d{3})+(?![\d,])|^\d{1,3}(?: \d{3})+$|^\d+,\d+$")
 _MOVE_STRING = lazy_pattern(r"[UDLR]{2,}|[udlr]{2,}|[NSEW]{2,}|[<>^v]{2,}")
+_OPTIONS = lazy_pattern(r"[A-J]{2,}")
 _TOKEN = lazy_pattern(r"-?\d+(?:\.\d+)?|[^\W\d_]+")
 _ASKS_FOR_A_LIST = r"\b(?:list|sort|sequence|separated|commas?|one per line|each line|all (?:of )?the|in order)\b"
+_ASKS_FOR_A_PLACE = r"\b(?:where|city|town|place|locat\w+|address|born)\b"
 _MOST_WORDS_IN_A_PART = 4
 
 
@@ -49,10 +51,12 @@ def read_grid(text: str) -> Written | None:
 def read_list(text: str, demands: Demands) -> Written | None:
     if _MOVE_STRING.fullmatch(text) and (len(text) > 5 or demands.says(r"\b(?:moves?|path|steps|directions)\b")):
         return Written(list(text), "".join)
+    if _OPTIONS.fullmatch(text) and len(set(text)) == len(text) and demands.says(r"all that apply|one or more"):
+        return Written(Curly(text), "".join)
     if "\n" in text:
         lines = text.splitlines()
         return Written(lines, "\n".join) if _are_lines_of_a_list(lines, demands) else None
-    if _THOUSANDS.search(text) or as_date(text):
+    if (_THOUSANDS.search(text) and not demands.says(r"comma[- ]separated|by commas")) or as_date(text):
         return None
     if found := _separated(text, demands, False):
         return found
@@ -99,7 +103,8 @@ def _are_parts(parts: list[str], demands: Demands, is_marked: bool) -> bool:
         return True
     if any(len(part.split()) > _MOST_WORDS_IN_A_PART or re.match("(?:and|or|but) ", part) for part in parts):
         return False
-    is_uniform = len(parts) > 3 and len(set(map(_outline, parts))) == 1
+    is_counted = len(parts) > 2 or demands.says(r"\b(?:two|both)\b")
+    is_uniform = is_counted and len(set(map(_outline, parts))) == 1 and not demands.says(_ASKS_FOR_A_PLACE)
     return is_marked or is_uniform or are_moves(parts) or demands.says(_ASKS_FOR_A_LIST)
 
 
