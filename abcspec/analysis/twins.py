@@ -30,7 +30,7 @@ def twins(benchmark: Benchmark, same_answer: bool) -> Iterator[tuple[TaskSet, bo
                 comparable = bool(first.answers) == bool(second.answers)
                 if comparable and _agree(first, second) == same_answer:
                     for task in (first, second):
-                        certainty[task.id] = certainty.get(task.id) or _context(first) == _context(second)
+                        certainty[task.id] = certainty.get(task.id) or context(first) == context(second)
         for is_certain in (True, False):
             if tasks := [task for task in task_set.tasks if certainty.get(task.id) is is_certain]:
                 reported |= {id(task.record) for task in tasks}
@@ -45,7 +45,7 @@ def _agree(first: Task, second: Task) -> bool:
     return any(key.accepts(answer.text) for answer in Key(second.answers, params).answers)
 
 
-def _context(task: Task) -> dict[str, object]:
+def context(task: Task) -> dict[str, object]:
     """The record without its id, prompt, answers and bookkeeping."""
 
     def rest(record: dict[str, object]) -> dict[str, object]:

@@ -19,6 +19,8 @@ def example(rule, label):
 
 def reporting_their_example(project, label):
     project.write("task.schema.json", '{"required": ["answer"]}')
+    project.write("labelled.json", '{"frames": [3, 9], "label": "wave"}')
+    project.write("clip.json", '{"frames": [3, 9]}')
     for name, rule in all_rules().items():
         text = example(rule, label)
         if text.startswith("# lm-eval.yaml"):
@@ -32,7 +34,7 @@ def reporting_their_example(project, label):
             project.write(f"{name}.abc.yaml", f"abcspec: 1\nname: example\n{text}")
     result = project.json("lint")
     assert result.err == ""
-    return [finding for finding in result.findings() if re.split(r"[./]", finding["path"])[0] == finding["rule"]]
+    return [f for f in result.findings() if re.split(r"[./]", f["path"])[0] in (f["rule"], "labelled")]
 
 
 def test_each_bad_example_is_reported_at_the_rules_severity(project):
