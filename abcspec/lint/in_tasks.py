@@ -10,10 +10,10 @@ from abcspec.lint.rule import Problem, Site
 from abcspec.spec.files import format_suffix, read_text
 
 if TYPE_CHECKING:
-    from abcspec.analysis.keys.questions import Question
+    from abcspec.analysis.keys.questions import ChoiceTask
 
 
-def multiple_choice(benchmark: Benchmark) -> list[tuple[Suite, list["Question"]]]:
+def multiple_choice(benchmark: Benchmark) -> list[tuple[Suite, list["ChoiceTask"]]]:
     """Each grader that compares replies with keys, and those of its tasks that have options."""
     if not any(task.answers for suite in benchmark.suites for task in suite.tasks):
         return []

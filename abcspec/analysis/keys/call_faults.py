@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from abcspec.analysis.keys.argument_check import ArgumentCheck, required_in
-from abcspec.analysis.keys.calls import UNKNOWN, Call, calls_in
+from abcspec.analysis.keys.calls import UNKNOWN, KeyedCall, calls_in
 from abcspec.analysis.keys.tools import Toolbox, plain_name, toolbox
 from abcspec.benchmark.model import Suite, Task
 
@@ -33,7 +33,7 @@ class CallFault(NamedTuple):
 
 def call_faults(suite: Suite, offers: Sequence[tuple[Task, Any]]) -> tuple[list[CallFault], str | None]:
     """`offers` has each task with its record's tools. Also returns why some calls were not checked."""
-    keyed: list[tuple[Task, Toolbox, list[Call]]] = []
+    keyed: list[tuple[Task, Toolbox, list[KeyedCall]]] = []
     last: tuple[Any, Toolbox | None] = None, None
     for task, listed in offers:
         last = last if listed == last[0] else (listed, toolbox(listed))
@@ -42,7 +42,7 @@ def call_faults(suite: Suite, offers: Sequence[tuple[Task, Any]]) -> tuple[list[
             keyed.append((task, last[1], calls))
     every = [(call, tools.schemas.get(plain_name(call.name))) for _, tools, calls in keyed for call in calls]
     are_calls = sum(schema is not None for _, schema in every) * 2 > len(every)
-    checker = _Checker(_lists_alternatives(every))
+    checker = _CallChecker(_lists_alternatives(every))
     for task, tools, calls in keyed:
         for call in calls:
             if (schema := tools.schemas.get(plain_name(call.name))) is not None:
@@ -52,12 +52,12 @@ def call_faults(suite: Suite, offers: Sequence[tuple[Task, Any]]) -> tuple[list[
     return checker.finish()
 
 
-def _may_be_a_tool(call: Call, tools: Toolbox) -> bool:
+def _may_be_a_tool(call: KeyedCall, tools: Toolbox) -> bool:
     """`client.search` may be `search`, called on an object."""
     return call.name.lower().replace(" ", "_") not in _NO_TOOLS and call.name.rpartition(".")[2] not in tools.schemas
 
 
-def _lists_alternatives(every: Sequence[tuple[Call, dict[str, Any] | None]]) -> bool:
+def _lists_alternatives(every: Sequence[tuple[KeyedCall, dict[str, Any] | None]]) -> bool:
     """Whether nearly every argument is a list, and not just because the tools take lists."""
     values = [
         (value, _properties(schema or {}).get(name))
@@ -77,7 +77,7 @@ def _properties(schema: dict[str, Any]) -> dict[str, Any]:
     return properties if isinstance(properties := schema.get("properties"), dict) else {}
 
 
-class _Checker:
+class _CallChecker:
     def __init__(self, lists_alternatives: bool) -> None:
         self.faults: list[CallFault] = []
         self._lists_alternatives = lists_alternatives
@@ -85,7 +85,7 @@ class _Checker:
         self._waiting: list[tuple[Task, str, Any, list[int | None]]] = []
         self._numbers: dict[int, tuple[int, bool]] = {}
 
-    def add(self, task: Task, call: Call, schema: dict[str, Any]) -> None:
+    def add(self, task: Task, call: KeyedCall, schema: dict[str, Any]) -> None:
         if call.arguments is None:
             self.faults.append(CallFault(task, "arguments that do not parse", call.name))
             return

@@ -19,7 +19,7 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 _DEEPEST = 8
 
 
-class Call(NamedTuple):
+class KeyedCall(NamedTuple):
     name: str
     arguments: dict[str, Any] | None
     """None where they are not an object."""
@@ -30,7 +30,7 @@ class Call(NamedTuple):
     """Whether it is `{name: arguments}`, where BFCL gives a list of accepted values for each argument."""
 
 
-def calls_in(value: Any, depth: int = 0) -> Iterator[Call]:
+def calls_in(value: Any, depth: int = 0) -> Iterator[KeyedCall]:
     if depth > _DEEPEST:
         return
     if isinstance(value, list):
@@ -49,7 +49,7 @@ def calls_in(value: Any, depth: int = 0) -> Iterator[Call]:
                 yield from _in_python(tree)
 
 
-def _in_object(value: dict[str, Any], depth: int) -> Iterator[Call]:
+def _in_object(value: dict[str, Any], depth: int) -> Iterator[KeyedCall]:
     name = next((value[field] for field in _NAMES if isinstance(value.get(field), str)), None)
     field = next((field for field in _ARGUMENTS if field in value), None)
     if name is not None and field:
@@ -61,22 +61,22 @@ def _in_object(value: dict[str, Any], depth: int) -> Iterator[Call]:
             arguments = literal(arguments)
         elif not isinstance(arguments, dict):  # A lone value, as ReAct agents give, or a form that is not known here.
             return
-        yield Call(name, arguments if isinstance(arguments, dict) else None, tuple(positional), is_explicit=True)
+        yield KeyedCall(name, arguments if isinstance(arguments, dict) else None, tuple(positional), is_explicit=True)
     elif wrappers := [field for field in _WRAPPERS if isinstance(value.get(field), list | dict)]:
         yield from calls_in(value[wrappers[0]], depth + 1)
     elif len(value) == 1:
         ((name, arguments),) = value.items()
         if isinstance(arguments := literal(arguments) if isinstance(arguments, str) else arguments, dict):
-            yield Call(str(name), arguments, is_under_name=True)
+            yield KeyedCall(str(name), arguments, is_under_name=True)
 
 
-def _in_python(tree: ast.expr | None) -> Iterator[Call]:
+def _in_python(tree: ast.expr | None) -> Iterator[KeyedCall]:
     for node in tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]:
-        if not isinstance(node, ast.Call) or not (name := _dotted(node.func)):
+        if not isinstance(node, ast.KeyedCall) or not (name := _dotted(node.func)):
             continue
         if all(keyword.arg for keyword in node.keywords) and not any(isinstance(a, ast.Starred) for a in node.args):
             arguments = {str(keyword.arg): _value(keyword.value) for keyword in node.keywords}
-            yield Call(name, arguments, tuple(map(_value, node.args)), is_explicit=bool(arguments))
+            yield KeyedCall(name, arguments, tuple(map(_value, node.args)), is_explicit=bool(arguments))
 
 
 def _dotted(node: ast.expr) -> str | None:

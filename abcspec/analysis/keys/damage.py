@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from abcspec._util.patterns import lazy_pattern
-from abcspec.analysis.keys.questions import Question
+from abcspec.analysis.keys.questions import ChoiceTask
 from abcspec.benchmark.answers.spelling import gives_up
 from abcspec.benchmark.model import Suite, Task
 
@@ -54,7 +54,7 @@ class Damage(NamedTuple):
     text: str
 
 
-def damaged_keys(suite: Suite, questions: Sequence[Question]) -> Iterator[Damage]:
+def damaged_keys(suite: Suite, questions: Sequence[ChoiceTask]) -> Iterator[Damage]:
     """A key that names an option is judged by that option's text too."""
     right_texts = {q.task.id: [q.options.texts[index] for index in q.right] for q in questions if q.right}
     instructions = suite.task_set.settings.instructions or ""

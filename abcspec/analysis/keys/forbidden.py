@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from abcspec._util.patterns import lazy_pattern
 from abcspec.analysis.keys.demands import Demand, Kind, demands_in, folded
-from abcspec.analysis.keys.questions import Question, label_of
+from abcspec.analysis.keys.questions import ChoiceTask, label_of
 from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import Quantity, quantity
 from abcspec.benchmark.answers.spelling import as_date, gives_up, has_phrase
@@ -45,7 +45,7 @@ class Breach(NamedTuple):
     sentence: str
 
 
-def breaches(suite: Suite, questions: Sequence[Question]) -> Iterator[Breach]:
+def breaches(suite: Suite, questions: Sequence[ChoiceTask]) -> Iterator[Breach]:
     instructions = suite.task_set.settings.instructions or ""
     told = suite.grader.params.format
     shared = [demand for text in (instructions, told) if isinstance(text, str) for demand in demands_in(text)]
@@ -103,13 +103,13 @@ def _is_excepted(key: Key, task: Task, demands: Sequence[Demand], instructions: 
     return False
 
 
-def _keeps(key: Key, demand: Demand, question: Question | None) -> bool | None:
+def _keeps(key: Key, demand: Demand, question: ChoiceTask | None) -> bool | None:
     """Whether any of the right answers does as told. None where the demand is not about such a key."""
     verdicts = [_text_keeps(answer.text.strip(), key, demand, question) for answer in key.answers]
     return True if True in verdicts else None if None in verdicts else False
 
 
-def _text_keeps(text: str, key: Key, demand: Demand, question: Question | None) -> bool | None:
+def _text_keeps(text: str, key: Key, demand: Demand, question: ChoiceTask | None) -> bool | None:
     values = demand.values
     if not text:
         return None

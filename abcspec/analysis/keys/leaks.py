@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from abcspec._util.patterns import lazy_pattern
 from abcspec.analysis.keys.file_fields import FieldRow, rows_in
 from abcspec.analysis.keys.input_files import InputFile, InputFiles, searched_tasks
-from abcspec.analysis.keys.questions import Question
+from abcspec.analysis.keys.questions import ChoiceTask
 from abcspec.benchmark.answers.chance import binomial_tail
 from abcspec.benchmark.answers.numbers import quantity
 from abcspec.benchmark.answers.spelling import normal
@@ -67,7 +67,7 @@ class _Sighting(NamedTuple):
 
 
 def leaks(
-    suite: Suite, questions: Sequence[Question], inputs: InputFiles, named: dict[str, list[InputFile]]
+    suite: Suite, questions: Sequence[ChoiceTask], inputs: InputFiles, named: dict[str, list[InputFile]]
 ) -> list[Leak]:
     """`named` has the files that each task names."""
     tasks, for_all = searched_tasks(suite), inputs.for_all(suite)

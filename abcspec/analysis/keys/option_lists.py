@@ -23,7 +23,7 @@ _END_OF_PROMPT = 8_000
 _DEEPEST_FIELD = 2
 
 
-class Options(NamedTuple):
+class OptionList(NamedTuple):
     texts: tuple[str, ...]
     """With their spacing, but without their labels."""
     labels: tuple[str, ...] = ()
@@ -33,7 +33,7 @@ class Options(NamedTuple):
         return self.labels[index] if self.labels else ascii_uppercase[index] if index < 26 else str(index + 1)
 
 
-def in_value(value: Any) -> Options | None:
+def in_value(value: Any) -> OptionList | None:
     """A list of texts or of `{label, text}`, a mapping from labels, a pair of such lists, or one text."""
     if isinstance(value, str):
         return in_text(value) or in_value(_listed_in(value))
@@ -53,7 +53,7 @@ def in_value(value: Any) -> Options | None:
     return _options([entry["text"] for entry in value], labels if all(isinstance(x, str) for x in labels) else ())
 
 
-def in_record(record: Record, depth: int = 1) -> Options | None:
+def in_record(record: Record, depth: int = 1) -> OptionList | None:
     lists, columns, labels = _option_fields(tuple(record))
     for name in lists:
         if found := in_value(record[name]):
@@ -67,7 +67,7 @@ def in_record(record: Record, depth: int = 1) -> Options | None:
     return None
 
 
-def in_text(text: str) -> Options | None:
+def in_text(text: str) -> OptionList | None:
     """The last list in the text, since those before it belong to worked examples."""
     text = text[-_END_OF_PROMPT:].replace("\r\n", "\n")
     by_line = _last_run(text, _AT_LINE_START)
@@ -90,7 +90,7 @@ def in_text(text: str) -> Options | None:
     # A sentence that names them, as in "(A), (B) or (C)", lists no options.
     if not by_line and any(option.strip(" ,/-–") in ("", "or", "and", "to", "through") for option in texts[:-1]):
         return None
-    return Options(tuple(texts), tuple(mark[2].upper() for mark in run))
+    return OptionList(tuple(texts), tuple(mark[2].upper() for mark in run))
 
 
 def _last_run(text: str, pattern: re.Pattern[str]) -> list[re.Match[str]]:
@@ -133,26 +133,26 @@ def _option_fields(names: tuple[str, ...]) -> tuple[list[str], list[str], Sequen
     return lists, [], ()
 
 
-def _options(values: Sequence[Any], labels: Sequence[Any] = ()) -> Options | None:
+def _options(values: Sequence[Any], labels: Sequence[Any] = ()) -> OptionList | None:
     texts = [value if isinstance(value, str) else _cell(value) for value in values]
     while texts and not texts[-1].strip():  # A table has as many columns as its longest list.
         texts.pop()
     marks = tuple(str(label).strip().upper() for label in labels[: len(texts)])
-    return Options(tuple(texts), marks) if len(texts) > 1 else None
+    return OptionList(tuple(texts), marks) if len(texts) > 1 else None
 
 
 def _cell(value: Any) -> str:
     return "" if value is None or value != value else as_text(as_written(value))
 
 
-def _without_labels(options: Options | None) -> Options | None:
+def _without_labels(options: OptionList | None) -> OptionList | None:
     """For a list such as `["(A) oak", "(B) ash"]`."""
     if not options or not (first := _AT_LINE_START.match(options.texts[0])) or first[2] not in "Aa":
         return options
     marks = [mark for text in options.texts if (mark := _AT_LINE_START.match(text))]
     if len(marks) < len(options.texts) or marks[1][2] not in "Bb":
         return options
-    return Options(tuple(mark.string[mark.end() :] for mark in marks), tuple(mark[2].upper() for mark in marks))
+    return OptionList(tuple(mark.string[mark.end() :] for mark in marks), tuple(mark[2].upper() for mark in marks))
 
 
 def _listed_in(text: str) -> list[Any] | None:

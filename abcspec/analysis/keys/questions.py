@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from abcspec._util.patterns import lazy_pattern
 from abcspec.analysis.keys import option_lists
-from abcspec.analysis.keys.option_lists import Options
+from abcspec.analysis.keys.option_lists import OptionList
 from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.spelling import gives_up, normal
 from abcspec.benchmark.model import Benchmark, Suite, Task
@@ -21,9 +21,9 @@ _MOST_TO_VOTE = 2_000
 _SHARE_THAT_FITS = 0.6
 
 
-class Question(NamedTuple):
+class ChoiceTask(NamedTuple):
     task: Task
-    options: Options
+    options: OptionList
     right: frozenset[int] | None
     """Empty where the key names none of the options, and None where it cannot be told which."""
     is_keyed_by_text: bool
@@ -35,7 +35,7 @@ def keyed_suites(benchmark: Benchmark) -> list[Suite]:
     return [s for s in benchmark.suites_of(*BUILT_IN_TYPES, "llm_judge") if s.grader.submission == "text" and s.keys]
 
 
-def questions(benchmark: Benchmark) -> list[tuple[Suite, list[Question]]]:
+def questions(benchmark: Benchmark) -> list[tuple[Suite, list[ChoiceTask]]]:
     """For `Benchmark.once`."""
     return [(suite, _questions(suite)) for suite in keyed_suites(benchmark)]
 
@@ -45,7 +45,7 @@ def label_of(text: str) -> str | None:
     return found[1].upper() if len(text) < 16 and (found := _LABEL.fullmatch(text.strip())) else None
 
 
-def _questions(suite: Suite) -> list[Question]:
+def _questions(suite: Suite) -> list[ChoiceTask]:
     listed = [
         (task, key, *found)
         for task in suite.tasks
@@ -70,11 +70,11 @@ def _questions(suite: Suite) -> list[Question]:
             right = None
         elif not right and _is_stray(key, options, ways[0]):
             right = frozenset()
-        found_questions.append(Question(task, options, right, way == _BY_TEXT, is_declared))
+        found_questions.append(ChoiceTask(task, options, right, way == _BY_TEXT, is_declared))
     return found_questions
 
 
-def _options_of(suite: Suite, task: Task, key: Key) -> tuple[Options, bool] | None:
+def _options_of(suite: Suite, task: Task, key: Key) -> tuple[OptionList, bool] | None:
     # `choices: [A, B, C, D]` declares only the labels.
     if key.options and any(label_of(text) != chr(65 + index) for index, text in enumerate(key.options)):
         declared = option_lists.in_value(per_task(suite.grader.params.choices, task.record))
@@ -89,7 +89,7 @@ def _options_of(suite: Suite, task: Task, key: Key) -> tuple[Options, bool] | No
     return (stored, False) if stored else None
 
 
-def _named(key: Key, options: Options, way: str) -> frozenset[int]:
+def _named(key: Key, options: OptionList, way: str) -> frozenset[int]:
     """Empty unless each part of some answer names an option."""
     right: set[int] = set()
     for answer in key.answers:
@@ -99,7 +99,7 @@ def _named(key: Key, options: Options, way: str) -> frozenset[int]:
     return frozenset(right)
 
 
-def _named_by(text: str, options: Options, way: str) -> list[int]:
+def _named_by(text: str, options: OptionList, way: str) -> list[int]:
     if way == _BY_TEXT:
         exact = [index for index, option in enumerate(options.texts) if option.strip() == text]
         return exact or [index for index, option in enumerate(options.texts) if normal(option) == normal(text)]
@@ -119,11 +119,11 @@ def _named_by(text: str, options: Options, way: str) -> list[int]:
     return []
 
 
-def _is_next_letter(key: Key, options: Options) -> bool:
+def _is_next_letter(key: Key, options: OptionList) -> bool:
     return options.label(0) == "A" and label_of(key.first.text) == chr(65 + len(options.texts))
 
 
-def _is_stray(key: Key, options: Options, usual_way: str) -> bool:
+def _is_stray(key: Key, options: OptionList, usual_way: str) -> bool:
     """Whether a key that names no option was meant to, and is not the answer to a question of another kind."""
     text = key.first.text.strip()
     if len(key.first.parts) > 1 or not text:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from abcspec._util.patterns import lazy_pattern
-from abcspec.analysis.keys.questions import Question
+from abcspec.analysis.keys.questions import ChoiceTask
 from abcspec.analysis.twins import context
 from abcspec.benchmark.answers.numbers import quantity
 from abcspec.benchmark.model import Task
@@ -28,7 +28,7 @@ class Repeat(NamedTuple):
     indexes: list[int]
 
 
-def repeat_in(question: Question) -> Repeat | None:
+def repeat_in(question: ChoiceTask) -> Repeat | None:
     """The worst one. Letter case and symbols tell options apart: `Co` and `CO`, `C` and `C#`, `5` and `-5`."""
     texts, right = question.options.texts, question.right or frozenset()
     if len(set(map(_loose, texts))) == len(texts):
@@ -51,16 +51,16 @@ def repeat_in(question: Question) -> Repeat | None:
     return None
 
 
-def keyed_differently(questions: Sequence[Question]) -> Iterator[tuple[Task, str]]:
+def keyed_differently(questions: Sequence[ChoiceTask]) -> Iterator[tuple[Task, str]]:
     """Tasks with one question and the same options in another order, whose keys name different options."""
-    by_options: dict[frozenset[str], list[Question]] = {}
+    by_options: dict[frozenset[str], list[ChoiceTask]] = {}
     for question in questions:
         if question.right and question.task.prompt:
             by_options.setdefault(frozenset(map(str.strip, question.options.texts)), []).append(question)
     for texts, sharing in by_options.items():
         if len(sharing) < 2 or any(map(_REFERS_TO_OTHERS.search, texts)):
             continue
-        by_stem: dict[str, list[Question]] = {}
+        by_stem: dict[str, list[ChoiceTask]] = {}
         for question in sharing:
             by_stem.setdefault(_stem(question), []).append(question)
         for stem, group in by_stem.items():
@@ -69,7 +69,7 @@ def keyed_differently(questions: Sequence[Question]) -> Iterator[tuple[Task, str
                 yield from zip((question.task for question in group), keyed, strict=True)
 
 
-def _stem(question: Question) -> str:
+def _stem(question: ChoiceTask) -> str:
     """The prompt without the options, and the record's other texts, such as a passage or a picture's name."""
     task, texts = question.task, question.options.texts
     prompt = task.prompt or ""

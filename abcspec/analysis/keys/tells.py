@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from abcspec.analysis.keys.questions import Question
+from abcspec.analysis.keys.questions import ChoiceTask
 from abcspec.benchmark.answers.chance import binomial_tail
 from abcspec.benchmark.answers.numbers import quantity
 from abcspec.benchmark.answers.spelling import normal
@@ -53,14 +53,14 @@ class Tell(NamedTuple):
     example: Task
 
 
-class _Tally:
+class _Trials:
     def __init__(self) -> None:
         self.tasks = 0
         self.hits: list[Task] = []
         self.expected_hits = self.score = self.chance_score = 0.0
 
 
-def option_tells(questions: Sequence[Question]) -> list[Tell]:
+def option_tells(questions: Sequence[ChoiceTask]) -> list[Tell]:
     """The best of each sign. By chance, each option of a task is as likely as the others to be the right one."""
     # Tasks with the same options and key are one piece of evidence: else `yes` being common would tell of length.
     distinct = list({(q.options.texts, q.right): q for q in questions if q.right and len(q.right) == 1}.values())
@@ -68,7 +68,7 @@ def option_tells(questions: Sequence[Question]) -> list[Tell]:
         return []
     sample = random.Random(0).sample(distinct, _MOST_TASKS) if len(distinct) > _MOST_TASKS else distinct
     marks = [(sign, mark, re.compile(pattern).search) for (sign, mark), pattern in _MARKS.items()]
-    tallies: dict[tuple[str, str], _Tally] = {}
+    tallies: dict[tuple[str, str], _Trials] = {}
     seen: set[tuple[frozenset[str], str]] = set()
     for question in sample:
         texts, right = question.options.texts, min(question.right or [0])
@@ -78,7 +78,7 @@ def option_tells(questions: Sequence[Question]) -> list[Tell]:
             picks += _by_form(texts, marks)
         for sign, method, picked in picks:
             if 0 < len(picked) < len(texts):
-                tally = tallies.get((sign, method)) or tallies.setdefault((sign, method), _Tally())
+                tally = tallies.get((sign, method)) or tallies.setdefault((sign, method), _Trials())
                 tally.tasks += 1
                 tally.expected_hits += len(picked) / len(texts)
                 tally.chance_score += 1 / len(texts)
@@ -95,7 +95,7 @@ def option_tells(questions: Sequence[Question]) -> list[Tell]:
     return list(best.values())
 
 
-def _by_position(question: Question) -> Iterator[tuple[str, str, list[int]]]:
+def _by_position(question: ChoiceTask) -> Iterator[tuple[str, str, list[int]]]:
     texts, prompt = question.options.texts, question.task.prompt or ""
     # Options that are stored with the right one first may be shuffled before the agent sees them.
     if not question.is_keyed_by_text or question.options.labels or all(text.strip() in prompt for text in texts):
@@ -119,7 +119,7 @@ def _by_form(
             yield sign, f"take an option without {mark}", [i for i in range(len(texts)) if i not in marked]
 
 
-def order_tell(suite: Suite, questions: Sequence[Question]) -> Tell | None:
+def order_tell(suite: Suite, questions: Sequence[ChoiceTask]) -> Tell | None:
     """For keys from a few labels: whether a task's place, id or layout says which. By chance, any order is alike."""
     keyed: list[tuple[Task, Hashable]] = [(q.task, q.right) for q in questions if q.right and not q.is_keyed_by_text]
     if len(keyed) * 2 < len(suite.keys):
