@@ -102,6 +102,12 @@ def test_an_index_among_numbers_is_not_taken_for_an_options_text(project):
     assert accused(found) == [("answer-not-a-choice", "7")]
 
 
+def test_options_for_all_tasks_stand_in_the_instructions(project):
+    records = [{"prompt": f"Tree {n}?", "answer": key} for n, key in enumerate("ABAD")]
+    found = key_findings(project, records, instructions="Option A: evergreen\nOption B: bare in winter")
+    assert accused(found) == [("answer-not-a-choice", "4")]
+
+
 def test_declared_letters_leave_the_texts_to_the_prompt(project):
     records = [lines("{}. {}")("Which?", ["yew", "ash", "elm", "yew"]) | {"answer": key} for key in "A"]
     records += [lines("{}. {}")("And now?", TREES) | {"answer": "E"}]
@@ -116,6 +122,7 @@ def test_declared_letters_leave_the_texts_to_the_prompt(project):
         ("A: Hello\nB: Hi\nA: Bye\nB: Bye\nWho spoke first?", "A"),
         ("(a) Find x. (b) Find y. Give their sum.", "12"),
         ("A. All cats purr.\nB. Tom is a cat.\nDoes Tom purr? T or F", "T"),
+        ("It covers (A) rates, (B) trade and (C) war.\n" + "More terms follow. " * 40, "D"),
         ("Name the grade after (A), (B) and (C).", "D"),
     ],
 )

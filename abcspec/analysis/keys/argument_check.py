@@ -11,11 +11,13 @@ MOST_CHECKS = 50_000
 _TYPES = {name: name for name in ("string", "integer", "number", "boolean", "array", "object", "null")}
 _TYPES |= {"str": "string", "int": "integer", "float": "number", "double": "number", "bool": "boolean"}
 _TYPES |= {"list": "array", "tuple": "array", "dict": "object"}
+_PLAIN = {"type", "description", "title", "default"}
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 _COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
 _DEEPEST = 12
 _LONGEST_PATTERN = 1_000
 _MOST_RETRIES = 2
+_as_json = json.JSONEncoder(default=str).encode
 _BROKEN_RULE = re.compile(r" fails `(\w+): ")
 
 
@@ -24,13 +26,20 @@ class ArgumentCheck:
         self.left_out: str | None = None
         """Why some values were not checked."""
         self._schemas: dict[str, int] = {}
+        self._plain: dict[str, tuple[int, bool]] = {}
         self._checks: dict[tuple[int, str], int] = {}
         self._definitions: dict[str, Any] = {}
         self._definition_names: dict[tuple[str, str], str] = {}
 
     def schema_number(self, schema: Any, root: dict[str, Any]) -> tuple[int, bool]:
         """With whether the schema asks for no more than a type. `root` is what its `$ref`s point into."""
-        usable = self._usable(schema, root, 0)
+        if isinstance(schema, dict) and schema.keys() <= _PLAIN and isinstance(name := schema.get("type"), str):
+            if name not in self._plain:
+                self._plain[name] = self._number(self._usable(schema, root, 0))
+            return self._plain[name]
+        return self._number(self._usable(schema, root, 0))
+
+    def _number(self, usable: dict[str, Any]) -> tuple[int, bool]:
         return self._schemas.setdefault(json.dumps(usable), len(self._schemas)), usable.keys() <= {"type"}
 
     def add(self, schema: tuple[int, bool], value: Any) -> int | None:
@@ -38,7 +47,7 @@ class ArgumentCheck:
         number, is_only_a_type = schema
         if is_only_a_type and value is not None:
             value = 0.5 if isinstance(value, float) and not value.is_integer() else _blank(value)
-        check = number, json.dumps(value, default=str)
+        check = number, _as_json(value)
         if check not in self._checks and len(self._checks) >= MOST_CHECKS:
             self.left_out = f"there are more than the limit of {MOST_CHECKS:,} different arguments"
             return None

@@ -72,7 +72,7 @@ def _in_object(value: dict[str, Any], depth: int) -> Iterator[KeyedCall]:
 
 def _in_python(tree: ast.expr | None) -> Iterator[KeyedCall]:
     for node in tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]:
-        if not isinstance(node, ast.KeyedCall) or not (name := _dotted(node.func)):
+        if not isinstance(node, ast.Call) or not (name := _dotted(node.func)):
             continue
         if all(keyword.arg for keyword in node.keywords) and not any(isinstance(a, ast.Starred) for a in node.args):
             arguments = {str(keyword.arg): _value(keyword.value) for keyword in node.keywords}
@@ -88,6 +88,8 @@ def _dotted(node: ast.expr) -> str | None:
 
 
 def _value(node: ast.expr) -> Any:
+    if isinstance(node, ast.Constant) and isinstance(node.value, (str, int, float)):
+        return node.value
     if isinstance(node, ast.Name):
         return _CONSTANTS.get(node.id, UNKNOWN)
     try:

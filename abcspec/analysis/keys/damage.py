@@ -32,7 +32,7 @@ _LATEX = lazy_pattern(
 _SUSPECT = lazy_pattern(r"[^A-Za-z0-9 ,.]|\d{9}|^nan$|^(?i:todo|tbd|fixme|placeholder|lorem)|^ *$")
 # For each kind of damage, what a prompt speaks of where such a key may be meant.
 _UNLESS_ABOUT = {
-    "is empty": r"empty|blank|nothing|no answer|unanswerable",
+    "is empty": r"empty|blank|nothing|no answer|unanswerable|\blist\b",
     "is a placeholder": r"python|numpy|pandas|javascript|float|print|```|comment|placeholder|abbreviat|acronym"
     r"|stands? for|spanish|grandm|letters|reverse",
     "is a spreadsheet's error": r"excel|sheet|formula|\bcells?\b|lookup",

@@ -100,7 +100,9 @@ def demands_in(text: str) -> list[Demand]:
         return []
     text = _BULLETS.sub(lambda found: ": " + ", ".join(re.findall(r"[-*•] (.+)", found[1])), text.replace("\r", ""))
     sentences = _SENTENCE_END.split(_OPTION_LINE.sub("", text))
-    return [demand for s in sentences if len(s) <= _LONGEST_SENTENCE for demand in _in_sentence(s.strip())]
+    return [
+        demand for s in sentences if len(s) <= _LONGEST_SENTENCE and _has_cue(s) for demand in _in_sentence(s.strip())
+    ]
 
 
 def folded(label: str) -> str:
@@ -113,8 +115,6 @@ def _has_cue(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _in_sentence(sentence: str) -> tuple[Demand, ...]:
-    if not _has_cue(sentence):
-        return ()
     # What is in quotes may be a label, such as "do not know".
     bare = re.sub(_QUOTED, lambda quoted: "_" * len(quoted[0]), sentence)
     if _CONDITION.search(_HARMLESS.sub("", bare)):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,7 +37,7 @@ _MOST_FOR_A_TASK = 50
 _MOST_LOOK_UPS = 20 * MOST_FILES
 _BETWEEN_NAMES = lazy_pattern(r"[\s\"'`()\[\]{}<>,;=|*“”‘’]+")
 _QUOTED = lazy_pattern(r"[\"'`“]([^\"'`”\n]{1,200} [^\"'`”\n]{1,200}\.\w{1,8})[\"'`”]")
-_ENDS_AS_A_FILE = lazy_pattern(r"\.[A-Za-z]\w{0,7}\b|\w/")
+_ENDING = lazy_pattern(r"\.[A-Za-z]\w{0,7}\b")
 _FOR_THE_GRADER = lazy_pattern(
     r"answer|solution|expected|gold|truth|label|target|reference|output|oracle|grad(?:er|ing)|rubric|check|verif|annot"
     r"|mask|tests\b|test_?(?:file|script)|source|origin|provenance|^gt|^key|meta",
@@ -103,9 +103,9 @@ class InputFiles:
         return list(files.values())[:_MOST_FOR_A_TASK]
 
     def _named_in(self, text: str, task: Task) -> Iterator[InputFile]:
-        if _ENDS_AS_A_FILE.search(text):
+        if _has_a_path(text):
             words = [word.rstrip(".:!?") for word in _BETWEEN_NAMES.split(text) if "." in word or "/" in word]
-            names = [word for word in (*words, *_QUOTED.findall(text)) if _ENDS_AS_A_FILE.search(word)]
+            names = [word for word in (*words, *_QUOTED.findall(text)) if _has_a_path(word)]
             for name in islice(dict.fromkeys(names), _MOST_FOR_A_TASK):
                 yield from self._resolve(name, task.path)
 
@@ -132,6 +132,8 @@ class InputFiles:
         return self._found[name, task_file]
 
     def _look_up(self, name: str, task_file: Path | None) -> list[InputFile]:
+        if not name.strip("./"):
+            return []
         if given := self._given_by_ending.get(os.path.normpath(name).lstrip("/")):
             return given if len(given) <= _MOST_FOR_A_TASK else []
         if os.path.isabs(name):
@@ -182,20 +184,29 @@ class InputFiles:
         return os.path.join(os.path.realpath(path), "").startswith(os.path.join(self._root, ""))
 
 
+@lru_cache(maxsize=256)
+def _is_for_the_grader(field: str) -> bool:
+    return bool(_FOR_THE_GRADER.search(str(field)))
+
+
 def searched_tasks(suite: Suite) -> list[Task]:
     """Task folders are left to `reachable-ground-truth`, which follows their builds."""
     return [task for task in suite.tasks if task.id in suite.keys and not task.folder and not task.unanswerable]
+
+
+def _has_a_path(text: str) -> bool:
+    return "/" in text or bool(_ENDING.search(text))
 
 
 def _short_texts(value: Any, task: Task, depth: int = 0) -> Iterator[str]:
     """The record's values that look like a path, but for those in fields that are for the grader."""
     if isinstance(value, str):
         is_own = value == task.prompt or value in task.answers
-        if not is_own and len(value) < 300 and _ENDS_AS_A_FILE.search(value):
+        if not is_own and len(value) < 300 and _has_a_path(value):
             yield value
     elif depth < 3 and isinstance(value, dict):
         for name, entry in value.items():
-            if isinstance(entry, str | list | dict) and not _FOR_THE_GRADER.search(str(name)):
+            if isinstance(entry, (str, list, dict)) and not _is_for_the_grader(name):
                 yield from _short_texts(entry, task, depth + 1)
     elif depth < 3 and isinstance(value, list):
         for entry in value[:_MOST_FOR_A_TASK]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -38,12 +39,15 @@ _ID_NAME = lazy_pattern(r"(?:.* )?(?:id|uid|uuid|idx|index|key|file|filename|nam
 _WORD = lazy_pattern(r"[^\W\d_]+|\d+")
 _TOKEN = lazy_pattern(r"\w(?:[\w./-]*\w)?")
 _PATH = lazy_pattern(r"(?<!\S)(?=\S{0,500}?[./]\w)\S+")
+_QUOTE = lazy_pattern(r'(?:: |["“])([^"”\n]{20,})')
 _CAMEL = lazy_pattern(r"(?<=[a-z])(?=[A-Z])")
 _AGREEMENT = 0.8
 _SIGNIFICANCE = 0.001
 _FEWEST_TASKS = 3
 _SHORTEST_WORD = 3
 _MOST_TASKS_FOR_A_HANDLE = 5
+_SHORTEST_QUOTE = 20
+_ENOUGH_TO_DISMISS = 50
 _MOST_BESIDE = 20
 _MOST_FIELDS = 200
 
@@ -197,42 +201,40 @@ def _sightings(
 
 
 def _handles(tasks: Sequence[Task], own: dict[str, list[InputFile]]) -> dict[str, list[tuple[str, Task]]]:
-    """The texts by which a row may be known as a task's."""
+    """The texts by which a row may be known as a task's, each with what kind of text it is."""
     handles: dict[str, list[tuple[str, Task]]] = {}
     for task in tasks:
         prompt = (task.prompt or "").strip()
-        texts = {(task.written_id, "id"), (prompt, "prompt")}
-        texts |= {(name, "file") for f in own.get(task.id, ()) for name in (f.path.name, _stem(f))}
-        texts |= {(word, "word") for word in _TOKEN.findall(prompt[:500]) if not word.isalpha()}
-        texts |= {(quoted, "quote") for quoted in re.findall(r'(?:: |["“])([^"”\n]{20,})', prompt[:2000])}
-        texts |= {
-            (str(value).strip(), f"field {name}")
-            for name, value in task.record.items()
-            if isinstance(value, str | int) and value not in task.answers
-            if len(str(value)) >= 20 or _ID_NAME.fullmatch(_words(str(name)))
-        }
-        for text, how in sorted(texts):
+        # Of two kinds for one text, the later counts.
+        texts = {word: "word" for word in _TOKEN.findall(prompt[:500]) if not word.isalpha()}
+        for name, value in task.record.items():
+            if isinstance(value, (str, int)) and value not in task.answers and _may_mark_a_row(str(name), str(value)):
+                texts[str(value).strip()] = f"field {name}"
+        texts |= dict.fromkeys(_QUOTE.findall(prompt[:2000]), "quote")
+        texts |= {task.written_id: "id", prompt: "prompt"}
+        texts |= {name: "file" for file in own.get(task.id, ()) for name in (file.path.name, _stem(file))}
+        for text, how in texts.items():
             handles.setdefault(text, []).append((how, task))
-    return {
-        text: uses
-        for text, uses in handles.items()
-        if text and len({t.id for _, t in uses}) <= _MOST_TASKS_FOR_A_HANDLE
-    }
+    return {text: uses for text, uses in handles.items() if text and len(uses) <= _MOST_TASKS_FOR_A_HANDLE}
+
+
+def _may_mark_a_row(name: str, value: str) -> bool:
+    return len(value) >= _SHORTEST_QUOTE or bool(_ID_NAME.fullmatch(_words(name)))
 
 
 def _by_handle(rows: Sequence[FieldRow], file: InputFile, known: Container[str]) -> Iterator[tuple[str, str, FieldRow]]:
     """Each row that a known text marks, with that text and the column in which it stands."""
+    stem = _stem(file)
     for row in rows:
         for name, value in row.fields.items():
-            for handle in {value.strip(), value.rpartition("/")[2]}:
-                if handle in known and (len(value) >= 20 or _ID_NAME.fullmatch(_words(name))):
-                    yield handle, name, row
+            if (handle := value.strip()) in known or (handle := handle.rpartition("/")[2]) in known:
+                yield from [(handle, name, row)] if _may_mark_a_row(name, value) else []
             # Mappings from ids: {"7": "cat"}, {"7": {"label": "cat"}} and {"labels": {"7": "cat"}}.
-            before, _, last = name.rpartition(".")
-            first, _, after = name.partition(".")
-            for handle, field in {name: _stem(file), before: last, after: first}.items():
-                if handle in known:
-                    yield handle, "", FieldRow(row.line, {field: value})
+            if name in known:
+                yield name, "", FieldRow(row.line, {stem: value})
+            elif "." in name:
+                for handle, _, field in (name.rpartition("."), name.partition(".")[::-1]):
+                    yield from [(handle, "", FieldRow(row.line, {field: value}))] if handle in known else []
 
 
 def _in_field(
@@ -240,7 +242,9 @@ def _in_field(
 ) -> Iterator[Leak]:
     word = _words(name.rpartition(".")[2])
     is_key_name, is_label_name = _KEY_NAME.fullmatch(word), _LABEL_NAME.fullmatch(word)
-    hits = [seen for seen in sightings if any(_is_same(seen.value, text) for text in spellings[seen.task.id])]
+    agrees = (any(_is_same(seen.value, text) for text in spellings[seen.task.id]) for seen in sightings)
+    first = list(islice(agrees, _ENOUGH_TO_DISMISS))
+    hits = list(compress(sightings, chain(first, agrees))) if any(first) else []
     is_coded = len(hits) < _AGREEMENT * len(sightings)
     if is_coded and not is_key_name and not is_label_name:
         return
@@ -254,11 +258,13 @@ def _in_field(
     is_plain = is_surely_own and (is_key_name or (is_label_name and (chance < 1 or are_rich)))
     if not (_is_code(sightings, keys, chance) if is_coded else is_beyond_chance or are_rich or is_plain):
         return
+    mention = re.compile(rf"(?<![a-z])(?:{'|'.join(part.removesuffix('s') for part in word.split())})", re.IGNORECASE)
+    is_told_to_infer = _ASKS_TO_INFER.search(instructions)
     for task, file, line, value in sightings if is_coded else hits:
         question = _PATH.sub(" ", task.prompt or "")
-        is_mentioned = any(f" {part.removesuffix('s')}" in f" {_words(question)}" for part in word.split())
-        is_to_infer = _ASKS_TO_INFER.search(f"{instructions}\n{question}")
-        is_to_read = _ASKS_TO_READ.search(question)
+        is_mentioned = mention.search(question)
+        is_to_infer = is_told_to_infer or _ASKS_TO_INFER.search(question)
+        is_to_read = not is_to_infer and _ASKS_TO_READ.search(question)
         is_quoted = any(f"{mark}{name}{mark}" in question for mark in "`\"'")
         if not is_to_infer and (is_quoted or (is_mentioned and is_to_read)):
             continue
@@ -286,6 +292,7 @@ def _is_same(value: str, key: str) -> bool:
     return ", " in value and _words(value).split() == parts and not quantity(key)
 
 
+@lru_cache(maxsize=4096)
 def _value(text: str) -> str:
     number = quantity(text) if len(text) < 40 else None
     return f"{number.value}{number.units}" if number else " ".join(re.split(r"[\s_-]+", normal(text)))

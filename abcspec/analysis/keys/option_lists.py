@@ -14,12 +14,16 @@ from abcspec.spec.fields import as_written
 _LIST_FIELD = lazy_pattern(r"(answer|mc|multiplechoice)?(options|choices|alternatives)(list)?|endings|candidates")
 _COLUMN = lazy_pattern(r"(op|opt|option|choice|ans|answer|ending|sol|)([a-z]|\d\d?)")
 _AT_LINE_START = lazy_pattern(
-    r"^[ \t]*(?:[-*] )?(\**[(\[（]?)([A-Za-z]|\d\d?)(\.(?![A-Za-z]\.)\**|[)\]）:：．、]\**| [-–] ) ?", re.MULTILINE
+    r"^[ \t]*(?:[-*] )?(\**(?:[(\[（]|Option |Choice )?)([A-Za-z]|\d\d?)"
+    r"(\.(?![A-Za-z]\.)\**|[)\]）:：．、]\**| [-–] ) ?",
+    re.MULTILINE,
 )
 _IN_A_LINE = lazy_pattern(r"(?<![^\s:：?？。,;，；{$])([(\[（]?)([A-Za-z]|\d)([)\]）．、]|[.:](?= )) ?")
+_SECOND_LABEL = lazy_pattern(r"[Bb12](?:[)\]）．、.:：]| [-–] )")
 _END_OF_OPTIONS = lazy_pattern(r"\n\s*\n|\n\W*(?:answer|respond|reply|choose|select|答案)", re.IGNORECASE)
 _ASKS_FOR_A_CHOICE = lazy_pattern(r"\b(?:options?|choices?|choose|select|pick|which)\b", re.IGNORECASE)
 _END_OF_PROMPT = 8_000
+_AFTER_OPTIONS = 400
 _DEEPEST_FIELD = 2
 
 
@@ -70,8 +74,10 @@ def in_record(record: Record, depth: int = 1) -> OptionList | None:
 def in_text(text: str) -> OptionList | None:
     """The last list in the text, since those before it belong to worked examples."""
     text = text[-_END_OF_PROMPT:].replace("\r\n", "\n")
+    if not _SECOND_LABEL.search(text):
+        return None
     by_line = _last_run(text, _AT_LINE_START)
-    is_settled = by_line and by_line[0][2] == "A" and len(by_line) > 2 and len(text) - by_line[-1].end() < 40
+    is_settled = len(by_line) > 2 and by_line[0][2] == "A"
     by_word = [] if is_settled else _last_run(text, _IN_A_LINE)
     if by_line and by_word:
         # The second may be the same list with two options on a line, or what an option says: "D. (A) and (B)".
@@ -86,6 +92,9 @@ def in_text(text: str) -> OptionList | None:
     texts = [option.rstrip("\n") if by_line else option.rstrip().rstrip(",;，；") for option in texts]
     rest = text[run[-1].end() :]
     last = _END_OF_OPTIONS.split(rest, 1)[0] if any("\n" in option for option in texts) else rest.partition("\n")[0]
+    # Clauses of a passage are lettered too, and much follows them.
+    if not by_line and len(rest) > _AFTER_OPTIONS + 2 * max(map(len, texts)):
+        return None
     texts.append(last.rstrip("\n") if by_line else last.rstrip())
     # A sentence that names them, as in "(A), (B) or (C)", lists no options.
     if not by_line and any(option.strip(" ,/-–") in ("", "or", "and", "to", "through") for option in texts[:-1]):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from abcspec._util.patterns import lazy_pattern
@@ -16,6 +17,7 @@ from abcspec.spec.graders import BUILT_IN_TYPES
 _LABEL = lazy_pattern(r"(?i:option |choice )?[(\[（]?([A-Za-z]|\d\d?)[)\]）]?[.:]?")
 _LABEL_AND_TEXT = lazy_pattern(r"[(\[]?([A-Za-z])[.:)\]] ?(\S.*)", re.DOTALL)
 _LETTERS = lazy_pattern(r"[A-Z](?:[ ,;、]{0,2}[A-Z]){1,9}")
+_WORKED_EXAMPLE = lazy_pattern(r"(?i:example)|(?:Answer|A): *\(?[A-Z]\)?\.?$", re.MULTILINE)
 _BY_LABEL, _BY_TEXT, _FROM_0, _FROM_1 = _READINGS = ("label", "text", "index from 0", "index from 1")
 _MOST_TO_VOTE = 2_000
 _SHARE_THAT_FITS = 0.6
@@ -46,10 +48,15 @@ def label_of(text: str) -> str | None:
 
 
 def _questions(suite: Suite) -> list[ChoiceTask]:
+    instructions = suite.task_set.settings.instructions or ""
+    for_all = None if _WORKED_EXAMPLE.search(instructions) else option_lists.in_text(instructions)
+    for_all = for_all if for_all and for_all.label(0) == "A" else None
     listed = [
         (task, key, *found)
         for task in suite.tasks
-        if (key := suite.keys.get(task.id)) and not task.unanswerable and (found := _options_of(suite, task, key))
+        if (key := suite.keys.get(task.id))
+        and not task.unanswerable
+        and (found := _options_of(suite, task, key, for_all))
     ]
     # Whether `2` is an option's text, its label or its index shows only across the tasks.
     voters = listed[:: len(listed) // _MOST_TO_VOTE + 1]
@@ -74,7 +81,7 @@ def _questions(suite: Suite) -> list[ChoiceTask]:
     return found_questions
 
 
-def _options_of(suite: Suite, task: Task, key: Key) -> tuple[OptionList, bool] | None:
+def _options_of(suite: Suite, task: Task, key: Key, for_all: OptionList | None) -> tuple[OptionList, bool] | None:
     # `choices: [A, B, C, D]` declares only the labels.
     if key.options and any(label_of(text) != chr(65 + index) for index, text in enumerate(key.options)):
         declared = option_lists.in_value(per_task(suite.grader.params.choices, task.record))
@@ -86,7 +93,7 @@ def _options_of(suite: Suite, task: Task, key: Key) -> tuple[OptionList, bool] |
     # The prompt may show the record's options in another order, and a letter then means the prompt's.
     if shown and (not stored or sorted(map(str.strip, shown.texts)) == sorted(map(str.strip, stored.texts))):
         return shown, False
-    return (stored, False) if stored else None
+    return (options, False) if (options := stored or for_all) else None
 
 
 def _named(key: Key, options: OptionList, way: str) -> frozenset[int]:
@@ -106,7 +113,7 @@ def _named_by(text: str, options: OptionList, way: str) -> list[int]:
     if way != _BY_LABEL:
         is_index = text.isascii() and text.isdecimal() and len(text) < 4
         return [index] if is_index and 0 <= (index := int(text) - (way == _FROM_1)) < len(options.texts) else []
-    labels = options.labels or tuple(map(chr, range(65, 65 + min(26, len(options.texts)))))
+    labels = options.labels or tuple(ascii_uppercase[: len(options.texts)])
     if label := label_of(text):
         return [labels.index(label)] if label in labels else []
     if _LETTERS.fullmatch(text):
@@ -120,7 +127,9 @@ def _named_by(text: str, options: OptionList, way: str) -> list[int]:
 
 
 def _is_next_letter(key: Key, options: OptionList) -> bool:
-    return options.label(0) == "A" and label_of(key.first.text) == chr(65 + len(options.texts))
+    return (
+        options.label(0) == "A" and len(options.texts) > 2 and label_of(key.first.text) == chr(65 + len(options.texts))
+    )
 
 
 def _is_stray(key: Key, options: OptionList, usual_way: str) -> bool:
