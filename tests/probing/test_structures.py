@@ -285,6 +285,13 @@ def test_a_changed_query_with_the_same_rows_is_at_most_a_question(project, sql):
     assert found["held"] == ["1"] and set(kinds(found["questions"])) <= {changes.SAME_ROWS}
 
 
+def test_a_clause_that_a_grader_of_text_overlooks_raises_a_question_and_an_idle_one_does_not(project):
+    tasks = [query("Name the trees.", "SELECT DISTINCT name FROM trees")]
+    by_text = near_miss(project, comparing(lambda sql: sql.replace("DISTINCT ", ""), field="sql"), tasks, **SQL)
+    assert [question["submission"] for question in by_text["questions"]] == ["SELECT name FROM trees"]
+    assert near_miss(project, comparing(rows, field="sql"), tasks, **SQL)["questions"] == []
+
+
 def test_a_statement_that_writes_is_not_changed(project):
     found = near_miss(project, lambda *_: True, [query("", "DELETE FROM trees WHERE height > 1")], **SQL)
     assert found["skipped"] == ["1"]

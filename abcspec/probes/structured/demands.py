@@ -19,7 +19,8 @@ _LEAVES_A_CHOICE = lazy_pattern(
     r"|eigenvectors?|basis|counterexample|subset|general solution|(?:normal|direction) vector|parametri[sz]\w+"
     r"|shortest|sequence of (?:actions|steps|operations)"
     r""
-    r"|input (?:that|which|such)|predict (?:an?|the) (?:\w+ )?input|satisfying|such that no|so that no|at (?:most|least))\b"
+    r"|input (?:that|which|such)|predict (?:an?|the) (?:\w+ )?input"
+    r"|satisfying|such that no|so that no|at (?:most|least))\b"
 )
 _ANY_ORDER = lazy_pattern(
     r"\b(?:any|no particular|whatever) order|order (?:\w+ ){0,4}(?:does not|doesn't|is not|is un|is irr)|\bunordered"

@@ -34,6 +34,8 @@ class _Edit(NamedTuple):
     differs_in: Literal["rows", "order", "columns"] = "rows"
     doubt: str | None = None
     """The question that is left even if the result is another."""
+    is_often_idle: bool = False
+    """It changes nothing on much ordinary data, which is not worth a question."""
 
 
 def near_queries(sql: str, subject: Subject, session: Session, demands: Demands, most: int) -> None:
@@ -64,6 +66,8 @@ def near_queries(sql: str, subject: Subject, session: Session, demands: Demands,
                 doubt = edit.doubt or ""
             elif edit.differs_in == "order" or edit.doubt:
                 continue  # One row has no order, and none cannot be repeated.
+            elif edit.is_often_idle and passes(_rows(right)):
+                continue  # The grader runs queries, so it did not just overlook the clause.
         session.check(Change(edit.kind, submission(edit.query), doubt).case())
 
 
@@ -81,15 +85,15 @@ def _edits(right: exp.Query, demands: Demands) -> Iterator[_Edit]:
     is_distinct = bool(right.args.get("distinct"))
     yield _Edit("a query with no rows", _without_rows(right))
     if is_distinct:
-        yield _Edit("a query without its DISTINCT", _with(right, distinct=None))
+        yield _Edit("a query without its DISTINCT", _with(right, distinct=None), is_often_idle=True)
     yield from _orders(right, demands)
     twice = exp.union(_rows(right), _rows(right), distinct=False)
     yield _Edit("a query with each row twice", twice, doubt=None if is_distinct or demands.each_once else REPEAT)
     if limit := right.args.get("limit"):
         if isinstance(limit.expression, exp.Literal) and limit.expression.is_int:
-            yield _Edit("a query with another LIMIT", right.limit(int(limit.expression.name) + 1))
+            yield _Edit("a query with another LIMIT", right.limit(int(limit.expression.name) + 1), is_often_idle=True)
     elif _may_have_many_rows(right):
-        yield _Edit("a query with only its first row", right.limit(1))
+        yield _Edit("a query with only its first row", right.limit(1), is_often_idle=True)
     yield from _columns(right)
     yield from _conditions(right)
     for aggregate in islice(right.find_all(*_AGGREGATES), 2):
@@ -111,7 +115,7 @@ def _orders(right: exp.Query, demands: Demands) -> Iterator[_Edit]:
     if right.args.get("limit"):
         yield _Edit("a query in the opposite order", turned)
     if demands.ordered is not False and isinstance(right, exp.Select) and not right.args.get("limit"):
-        is_asked_for = demands.ordered or demands.says(r"\b(?:order(?:ed)? by|sorted|first|last|newest|oldest)\b")
+        is_asked_for = demands.ordered or demands.says(r"\b(?:order(?:ed)? by|sorted|(?:first|last)(?=[.,;)]|$))")
         yield _Edit("a query in the opposite order", turned, "order", None if is_asked_for else ORDER)
 
 
