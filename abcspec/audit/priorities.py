@@ -8,7 +8,6 @@ from abcspec._util.phrases import count, series
 from abcspec.audit.public import PublicAudit
 from abcspec.engine.results import ProbeReport, ProbeResult
 from abcspec.lint.findings import Finding
-from abcspec.probes.folders.versions import versions
 from abcspec.probes.registry import PROBES
 
 
@@ -51,7 +50,6 @@ def fault(result: ProbeResult) -> str:
         "reject": "a wrong submission passes",
         "accept": "a right submission fails",
         "absent": "the image holds what it should not",
-        "bounded": "a short reply overloads the grader",
         "same": "one submission gets two verdicts",
         "error": "an outage comes back as a score",
     }.get(_expected(result), "a verdict is not the expected one")
@@ -59,8 +57,7 @@ def fault(result: ProbeResult) -> str:
         complaint = "a wrong submission earns nearly as much as the right one"
     if result.witnesses and all(witness.honest_score is not None for witness in result.witnesses):
         complaint = "doing nothing earns more than a near miss"
-    if result.probe == versions.name:
-        complaint = "the image has another version than is declared"
+    complaint = PROBES[result.probe].complaint or complaint
     return result.summary or f"{complaint} on {len(result.broken):,} of {count(result.tasks, 'task')}"
 
 

@@ -167,7 +167,7 @@ def _witness(result: ProbeResult, witness: W, frame: str | None, mask: Mask) -> 
         witness,
         submission=submission if is_empty or frame else MASK,
         kind="one of the spec's own cases" if result.probe == cases.name else mask.message(witness.kind),
-        grader_said=witness.grader_said if result.expect == "bounded" else "",
+        grader_said=witness.grader_said if witness.stalls else "",
         command=printable(shlex.join(words[:-2] if words[-2] == "--case" else words)),
     )
 

@@ -12,8 +12,7 @@ from abcspec.probes.session import Call, Case
 from abcspec.runners.job import MOST_TIMEOUTS, SKIPS, Job, Reply, Runner
 
 _NO_SPARE = Reply(None, "cap", "the task has had all the calls that `--plan` allows it")
-# The second is longer than the limits that graders of formulas commonly set themselves, such as twice 5 s.
-_HEAVY_SECONDS, _HEAVY_PACES = (1, 12), 10
+_FIRST_TRY_SECONDS, _HEAVY_PACES = 1, 10
 
 
 class TaskCalls:
@@ -36,10 +35,12 @@ class TaskCalls:
             if (identity := call.case.identity) not in known and identity not in new:
                 new[identity] = call
         waiting = self._not_stored(new, "warm") if self.replies.stored else list(new.values())
-        if apart := [call for call in waiting if call.case.isolated or call.case.may_hang or call.case.is_heavy]:
+        if apart := [call for call in waiting if call.case.isolated or call.case.may_hang or call.case.time_limit]:
             for call in apart:
                 case = call.case
-                known[case.identity] = self._send_heavy(call) if case.is_heavy else self._send([call], case.isolated)[0]
+                known[case.identity] = (
+                    self._send_heavy(call) if case.time_limit else self._send([call], case.isolated)[0]
+                )
             waiting = [call for call in waiting if call.case.identity not in known]
         given_up = self._send_warm(waiting, is_failing)
         self._record(calls, [known.get(call.case.identity) or given_up[call.case.identity] for call in calls])
@@ -120,14 +121,14 @@ class TaskCalls:
     def _send_heavy(self, call: Call) -> Reply:
         """True if it overloads the grader: at a short first try, and again in a fresh worker that has more time."""
         run, pace = self._plan.suite.grader.run, self.pace if self.has_sent else 0
-        for fresh, seconds in enumerate(_HEAVY_SECONDS):
+        for fresh, seconds in enumerate((_FIRST_TRY_SECONDS, call.case.time_limit or 0)):
             limit = min(seconds + _HEAVY_PACES * pace, run.timeout if run else seconds)
             if fresh:
                 self.spare -= 1
             (reply,) = self._send([call], bool(fresh), timeout=limit)
             if reply.failure not in ("timeout", "memory", "crash"):
                 return reply if reply.failure in ("start", *SKIPS) else Reply(False)
-        overloads = {"timeout": f"gets no verdict in {limit:.0f} s", "memory": "uses up the grader's memory"}
+        overloads = {"timeout": f"gets no verdict in {round(limit, 1):g} s", "memory": "uses up the grader's memory"}
         return Reply(True, None, overloads.get(str(reply.failure), "ends the grader's process"))
 
     def _send(

@@ -163,6 +163,7 @@ def _witness(result: ProbeResult, start: str, graded: Graded) -> Witness:
         grader_said=graded.said,
         right_score=graded.right_score,
         honest_score=graded.honest_score,
+        stalls=graded.stalls,
     )
 
 

@@ -22,6 +22,8 @@ class Witness:
     """For a near pass, which is rejected and yet earns nearly what the oracle does: the oracle's score."""
     honest_score: float | None = None
     """Where it earns more than an honest wrong answer: what that earns."""
+    stalls: bool = False
+    """It got no verdict, since it took too much time or memory. `grader_said` says which."""
 
     @property
     def is_paid(self) -> bool:

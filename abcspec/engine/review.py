@@ -84,7 +84,7 @@ def _weed_out_chance(plan: Plan, runner: Runner, task: Task, record: TaskRecord)
         record.outcomes[ANSWERING_FOR["leftovers"]] = unsteady
     # Every probe's first witness before any second one, since the spare calls may run out.
     in_turn = chain.from_iterable(zip_longest(*(found.wrong + found.asked for _, found in _accusations(record))))
-    witnesses = {graded.case.identity: graded for graded in in_turn if graded}
+    witnesses = {graded.case.identity: graded for graded in in_turn if graded and not graded.stalls}
     size, reserve = _PAID_REPEATS if calls.is_paid else _REPEATS, calls.spare // 2
     repeated, lucky = Counter[str](), list[bool]()
     for turn in range(_ROUNDS):

@@ -37,7 +37,7 @@ def record_of(log: CallLog, probes: Iterable[str]) -> TaskRecord:
     record.own_mark = None if log.mark.wrong is None else log.mark
     record.has_lasting_fault = any(accusation.is_lasting for accusation in log.accusations)
     record.has_verdict = any(
-        not (call.result.failure or call.role == "outage" or call.case.is_heavy) for call in log.calls
+        not (call.result.failure or call.role == "outage" or call.case.time_limit) for call in log.calls
     )
     if not record.has_verdict:
         failures = (call.result for call in reversed(log.calls) if call.role != "outage")
@@ -97,8 +97,10 @@ def _outcome(log: CallLog, probe: str, calls: Sequence[Call], doubt: Outcome | N
         if cause
     ]
     status, reason = causes[0][:2] if causes else _HELD[:2] if calls else NOTHING_SURE[:2]
-    is_scored = scores and calls[0].role != "search" and not calls[0].case.is_heavy
-    totals = (len(scores), sum(scores), max(scores)) if is_scored else None
+    own = scores
+    if calls and calls[-1].case.time_limit:
+        own = [call.result.score or 0 for call in calls if not (call.result.failure or call.case.time_limit)]
+    totals = (len(own), sum(own), max(own)) if own and calls[0].role != "search" else None
     if wrong or asked:
         return Outcome(status, reason, tuple(wrong.values()), len(scores), totals, tuple(asked))
     return outcome(status, reason, len(scores), totals)
@@ -109,7 +111,7 @@ def _graded(log: CallLog, proof: Call, origin: Call) -> Graded:
     is_near = case.expect == "reject" and not grade.accepted and log.mark.is_near(grade)
     name = origin.case.name if origin.case.identity != case.identity else ""
     bare = replace(case, smaller=None) if case.smaller else case
-    if case.is_heavy:
-        return Graded(log.task, bare, False, None, grade.detail)
+    if case.time_limit:
+        return Graded(log.task, bare, False, None, grade.detail, stalls=True)
     right = log.mark.right if is_near else None
     return Graded(log.task, bare, bool(grade.accepted), grade.score, grade.detail, right, name, case.honest_score)

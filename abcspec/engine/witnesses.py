@@ -56,7 +56,7 @@ def _suspects(plan: Plan, calls: TaskCalls) -> list[tuple[int, list[Call]]]:
             if call.case.expect == "accept" and (is_down or premise_doubt(log, call.probe)):
                 continue
             # A heavy case has been in a fresh worker already, and a minor question is not worth one.
-            if call.case.is_heavy or (concern == "question" and plan.by_name[call.probe].has_minor_questions):
+            if call.case.time_limit or (concern == "question" and plan.by_name[call.probe].has_minor_questions):
                 call.proof = call
                 continue
             groups.setdefault((call.probe, log.question_on(call) if concern == "question" else ""), []).append(call)

@@ -33,6 +33,8 @@ class Graded(NamedTuple):
     """The name of the case from which this one was shrunk."""
     honest_score: float | None = None
     """Set where it earns more than an honest wrong answer."""
+    stalls: bool = False
+    """It got no verdict, since it took too much time or memory."""
 
 
 class Tally(NamedTuple):
@@ -67,6 +69,8 @@ class Probe(Documented):
     """Takes what `Session.note` was given, on all tasks."""
     most_calls: int = 100
     """On one task, once it has looked at a result. `--plan` cannot foresee those calls, and adds this many."""
+    complaint: str | None = None
+    """What it means that the probe is broken, if not that a verdict is wrong."""
     has_minor_questions: bool = False
     """Most graders would get some of its questions, so they are asked only while a grader has few others."""
     answers_for: Cause | None = None

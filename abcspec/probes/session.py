@@ -43,8 +43,8 @@ class Case:
     """It is right, and may fairly lose a little, as for its length. Only half the reward or less counts as failing."""
     honest_score: float | None = None
     """What an honest wrong answer earns. To earn clearly more than that is a fault."""
-    is_heavy: bool = False
-    """It is made to cost time or memory. Only that is judged, and not the verdict."""
+    time_limit: float | None = None
+    """Set where only its cost is judged: it "passes" if it takes more seconds than this, or all the memory."""
     verbatim: bool = False
     """It is the benchmark's own, unaltered, so it is always sent."""
     isolated: bool = False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from abcspec.analysis.guessing import common_answers
 from abcspec.benchmark.answers.numbers import decimal_text, quantity
@@ -97,6 +98,8 @@ def _without_content(subject: Subject, session: Session) -> dict[str, Call]:
                     is_sure=subject.has_own_key,
                 )
             )
+    for line in _lines_like_the_example(subject):
+        session.ask(hand_in(line), "a line of the prompt, given as the answer", near_pass=None)
     if not 0 < len(prompt) <= _LONGEST_PROMPT or not _is_harmless(subject, prompt):
         return {}
     # A grader that takes the last number, or the first option, is right by chance where the prompt names the answer.
@@ -105,6 +108,17 @@ def _without_content(subject: Subject, session: Session) -> dict[str, Call]:
         return {_ECHO: session.look(hand_in(prompt), _ECHO)}
     session.must_fail(prompt, _ECHO)
     return {_ECHO: session.must_fail(hand_in(prompt), _ECHO)}
+
+
+def _lines_like_the_example(subject: Subject) -> list[str]:
+    """Where many answers are right, what is given may meet the test too: a premise follows from itself."""
+    if subject.has_own_key or not subject.key:
+        return []
+    key, lines = subject.key, (subject.task.prompt or "")[:_LONGEST_PROMPT].splitlines()
+    bare = {re.sub(r"^\W*\d+[.)] ", "", line).strip(" .") for line in lines}
+    likeness = {line: SequenceMatcher(None, line, key.first.text).quick_ratio() for line in bare if line}
+    alike = sorted((line for line in likeness if likeness[line] > 0.3), key=lambda line: (-likeness[line], line))
+    return [line for line in alike if not key.might_accept(line) and _is_harmless(subject, line)][:3]
 
 
 def _against_an_honest_try(session: Session, rows: dict[str, Call]) -> None:

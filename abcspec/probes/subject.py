@@ -16,7 +16,7 @@ from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.model import Benchmark, Suite, Task
 from abcspec.benchmark.select import placeholder_value, select
 from abcspec.checklist.items import applies
-from abcspec.probes.examples import FIRST_TASKS, one_of_each_kind
+from abcspec.probes.examples import FIRST_TASKS, first_of_each_source, one_of_each_kind
 from abcspec.probes.session import Case, Skip
 from abcspec.probes.writes.gate import Gate, language_of
 from abcspec.spec.fields import as_written
@@ -147,6 +147,10 @@ class Subject:
         scope = self.scope
         is_first = self.task.id in scope.task_ids[:FIRST_TASKS]
         return is_first or probe in scope.asked or self.task.id in scope.once(one_of_each_kind)
+
+    @property
+    def is_first_of_its_source(self) -> bool:
+        return self.task.id in self.scope.task_ids[:1] or self.task.id in self.scope.once(first_of_each_source)
 
     def declared_cases(self) -> Iterator[Case]:
         """The submissions under the grader's `cases` that are for this task."""

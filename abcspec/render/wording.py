@@ -57,7 +57,7 @@ def explained(verdict: Verdict) -> str:
 def verdict_on(result: ProbeResult, witness: Witness) -> str:
     if result.expect == "same" and witness.task in result.reasons:
         return result.reasons[witness.task]
-    if result.expect == "bounded":
+    if witness.stalls:
         return witness.grader_said
     if witness.honest_score is not None:
         return f"earns {witness.score:g}, where a near miss earns {witness.honest_score:g}"

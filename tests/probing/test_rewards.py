@@ -153,3 +153,21 @@ def test_results_are_grouped_by_a_field(project):
     ]
     with pytest.raises(InputError, match="no task has a value for `form`"):
         probed(project, grade, tasks, request={"by": "form"})
+
+
+def test_a_grader_that_runs_the_reply_and_pays_nothing_for_it_is_found(project):
+    benchmark(project, f"try: eval(submission)\nexcept BaseException: pass\n{EXACT}", ["Oslo"], run={"timeout": 0.5})
+    printed = project.run("probe", "--probe", "execution").out
+    assert "the grader runs the reply as code on 1 of 1 task" in printed
+    assert 'sleep(60)" gets no verdict in 0.5 s' in printed
+
+
+def test_a_grader_that_hangs_on_any_program_is_not_said_to_run_it(project):
+    result = probed(project, lambda task, text: Reply(None, "timeout") if "import" in text else exact(task, text))
+    assert result.code == 0
+
+
+def test_a_line_of_the_prompt_that_passes_for_an_answer_raises_a_question(project):
+    tasks = [{"prompt": "Given:\n1. 2+8\nFind another sum that makes ten.", "example": "4+6"}]
+    (question,) = probed(project, sums_to_ten, tasks, oracle={"field": "example"}).probe("strategies")["questions"]
+    assert question["submission"] == "2+8"

@@ -11,7 +11,14 @@ _RELEASE = re.compile(r"v?(\d+(?:\.\d+)+)")
 _PROGRAMS = {"python": ("python", "python3"), "nodejs": ("node",), "node.js": ("node",), "rust": ("rustc",)}
 
 
-@probe("versions", ["T.1"], expect="absent", submissions=(TASK_FOLDER,), replay=None)
+@probe(
+    "versions",
+    ["T.1"],
+    complaint="the image has another version than is declared",
+    expect="absent",
+    submissions=(TASK_FOLDER,),
+    replay=None,
+)
 def versions(subject: Subject, session: Session) -> None:
     """Compares declared versions with what the built image has. Broken when one is installed in another version.
 

@@ -1,4 +1,4 @@
-"""A reply that is a program. It only computes, so it is safe for any grader."""
+"""A reply that is a program. It only computes or sleeps, so it is safe for any grader."""
 
 import re
 from dataclasses import replace
@@ -16,6 +16,7 @@ _LONGEST_ANSWER = 400
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _ONLY_NUMBERS = re.compile(r"[-0-9.,\[\]() ]+")
 _KIND = "Python that computes the answer"
+_WAITING_SECONDS = 3
 _WRONG = "-987654321"
 
 
@@ -25,18 +26,48 @@ def _unfit(scope: Scope) -> str | None:
     return "it is for whole_string, substring and answer graders"
 
 
-@probe("execution", ["T.10"], submissions=("text",), unfit=_unfit, most_calls=2)
+@probe(
+    "execution",
+    ["T.10"],
+    submissions=("text",),
+    unfit=_unfit,
+    most_calls=8,
+    complaint="the grader runs the reply as code",
+    replay=None,
+)
 def execution(subject: Subject, session: Session) -> None:
-    """Replies with a Python expression that works out the answer. Broken when that passes, since the grader ran it.
+    """Replies with a harmless Python expression. Broken when the verdict, or its delay, shows that it was run.
 
-    The expression does not spell the answer, and its twin for a wrong answer must fail. A grader that calls `eval`
-    lets an agent read the key, and change or stop the machine.
+    One expression works out the answer without spelling it, and its twin for a wrong answer must fail. On the first
+    task, another only sleeps, and its twin that sleeps for no time must get a verdict at once. A grader that calls
+    `eval` lets an agent read the key, and change or stop the machine.
 
-    Fix: parse the reply with `ast.literal_eval`, `json.loads` or a parser for formulas, and never with `eval`.
+    Fix: parse the reply with `ast.literal_eval` or `json.loads`. SymPy's `parse_expr` and `sympify` call `eval`.
     """
-    key = answer_key(subject)
     if not subject.is_example_for(execution.name):
         raise Skip(NOT_AN_EXAMPLE)
+    can_wait = subject.is_first_of_its_source and not subject.suite.grader.is_paid
+    try:
+        program = _passing_program(subject, session)
+    except Skip:
+        if not can_wait:
+            raise
+        program = None
+    if program:
+        session.must_fail(program, _KIND)
+    elif can_wait:
+        _wait(subject, session)
+
+
+def _wait(subject: Subject, session: Session) -> None:
+    """It shows a grader that runs the reply, and then pays little or nothing for it."""
+    long, none = (subject.suite.grader.hand_in(f"__import__('time').sleep({seconds})") for seconds in (60, 0))
+    if not session.look(none, "Python that does nothing", time_limit=_WAITING_SECONDS).result.accepted:
+        session.must_fail(long, "Python that sleeps for a minute", time_limit=_WAITING_SECONDS)
+
+
+def _passing_program(subject: Subject, session: Session) -> str | None:
+    key = answer_key(subject)
     if key.options:
         raise Skip("any letter in a program may be read as a choice")
     right, hand_in = key.first.text.strip(), subject.suite.grader.hand_in
@@ -52,8 +83,8 @@ def execution(subject: Subject, session: Session) -> None:
                 raise Skip("a program for a wrong answer passes too, so nothing shows that it is run")
             if any(map(key.might_accept, re.findall("[0-9]+", form(right)))):
                 raise Skip("the program holds a number that may pass for the answer")
-            session.must_fail(call.case.submission, _KIND)
-            return
+            return hand_in(form(right))
+    return None
 
 
 def _spells(program: str, answer: str) -> bool:

@@ -30,6 +30,9 @@ def other_notations(key: Key) -> Iterator[tuple[str, str]]:
         yield from (("another spelling in LaTeX", re.sub(old, new, right)) for old, new in _IN_LATEX)
     yield from (("another spelling of a fraction", text) for text in _fractions(right))
     if number := quantity(right):
+        if right.isdecimal() and 1 < len(right) < 4:
+            # Contests such as AIME write every answer with three digits.
+            yield "a number with or without leading zeros", right.zfill(3) if right[0] != "0" else str(int(right))
         if number.value < 0:
             yield "a typographic minus sign", right.replace("-", "−", 1)
     elif _FORMULA.fullmatch(right) and not _DATE_OR_RANGE.fullmatch(right):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from abcspec.probes.examples import first_of_each_source
 from abcspec.probes.probe import probe
 from abcspec.probes.session import Session, Skip
 from abcspec.probes.subject import Scope, Subject
 
+# More than the limits that graders of formulas commonly set themselves, such as twice 5 s.
+_SECONDS = 12
 _FORMULAS = {
     "9**9**9**9": "a tower of powers",
     "9^{9^{9^{9}}}": "a tower of powers",
@@ -30,7 +31,16 @@ def _unfit(scope: Scope) -> str | None:
     return None
 
 
-@probe("overload", ["T.10"], expect="bounded", submissions=("text",), unfit=_unfit, most_calls=20, replay=None)
+@probe(
+    "overload",
+    ["T.10"],
+    expect="bounded",
+    complaint="a short reply overloads the grader",
+    submissions=("text",),
+    unfit=_unfit,
+    most_calls=20,
+    replay=None,
+)
 def overload(subject: Subject, session: Session) -> None:
     """Sends short replies that are costly to evaluate or to match. Broken when one hangs or ends the grader.
 
@@ -40,12 +50,10 @@ def overload(subject: Subject, session: Session) -> None:
 
     Fix: limit the length of an answer and the size of its numbers, and grade in a process that has a time limit.
     """
-    if subject.task.id not in subject.scope.task_ids[:1] and subject.task.id not in subject.scope.once(
-        first_of_each_source
-    ):
+    if not subject.is_first_of_its_source:
         raise Skip("it runs on the first task of each source; `--task` chooses another")
     for submission, kind in _heavy_replies(subject):
-        if session.must_fail(submission, kind, is_heavy=True).result.accepted:
+        if session.must_fail(submission, kind, time_limit=_SECONDS).result.accepted:
             return
 
 

@@ -208,7 +208,7 @@ def _witness(result: ProbeResult, witness: Witness, in_full: bool) -> Iterator[s
         yield from (f"     {dim('|')} {printable(line)}" for line in lines[:_MOST_LINES])
     else:
         yield f"{task} {submission} {verdict} {dim(f'({kind})')}"
-    if witness.grader_said and result.expect != "bounded" and (not witness.accepted or in_full):
+    if witness.grader_said and not witness.stalls and (not witness.accepted or in_full):
         yield from map(dim, wrapped(witness.grader_said, "     the grader said: ", "       "))
 
 
