@@ -112,10 +112,9 @@ class Host:
         if harness := self.spec.tasks.harness:
             env["ABCSPEC_HARNESS"] = harness if library_of(harness) else str(self.folder / harness)
             env["ABCSPEC_SCORER"] = (run and run.scorer) or ""
-            env["ABCSPEC_GENERATION"] = json.dumps(
-                {"seed": self.spec.tasks.seed, "arguments": self.spec.tasks.arguments}
-            )
-        if not run or library_of(harness or ""):
+            generation = {name: getattr(self.spec.tasks, name) for name in ("seed", "size", "arguments")}
+            env["ABCSPEC_GENERATION"] = json.dumps(generation)
+        if not run or run.scorer:
             env["PYTHONHASHSEED"] = "0"  # Tasks that are drawn from a set must be the same in every process.
         for own in reversed(runs):
             env |= self.variables(own)

@@ -19,13 +19,14 @@ _MARKED = {
     "####": _HASHES,
     **{
         f"{label}:": f"{label}: {{answer}}"
-        for label in ("Final Answer", "Final answer", "FINAL ANSWER", "Answer", "ANSWER")
+        for label in ("Answer", "ANSWER", "Final Answer", "Final answer", "FINAL ANSWER")
     },
 }
 """By what a prompt that asks for each has in it."""
 _OTHERS = (
     "<answer>{answer}</answer>",
     "$\\boxed{{answer}}$",
+    "Answer: \\boxed{{answer}}",
     "${answer}$",
     "The answer is {answer}.",
     "The answer is ({answer}).",
@@ -39,7 +40,7 @@ _OTHERS = (
     "[[{answer}]]",
     "**{answer}**",
 )
-_USUAL_TAGS = (("think", "answer"), ("reasoning", "answer"))
+_USUAL_TAGS = (("think",), ("think", "answer"), ("reasoning", "answer"))
 _ELEMENT = re.compile(r"<([A-Za-z_][\w-]{0,30})>(?=.{0,2000}?</\1>)", re.DOTALL)
 _LABEL = re.compile(r"""(?:(?<=["'`])|\b(?=[A-Z]{2}))([A-Za-z][A-Za-z ]{1,24} ?[:=])""")
 _FOR_ANSWERS = re.compile(r"(?i)answer|solution|final|result|output")
@@ -76,13 +77,13 @@ def find_template(runner: Runner, suite: Suite, hints: Sequence[str] = ()) -> Fo
         return trial.outcome(trial.best([suite.grader.template]))
     told = f"{suite.task_set.settings.instructions or ''}\n{tasks[0].prompt or ''}"
     tags = tuple(dict.fromkeys(_ELEMENT.findall(told)))[:_MOST_FROM_PROMPT]
-    asked = [template for sign, template in _MARKED.items() if sign in told]
+    asked = [_MARKED[sign] for sign in sorted(_MARKED, key=len, reverse=True) if sign in told]
     labels = [f"{label} {ANSWER_SLOT}" for label in _LABEL.findall(told)[-_MOST_FROM_PROMPT:]]
     of_prompt = [_inside(frame, inner) for frame in _frames(tags) for inner in [*asked, ANSWER_SLOT]]
     singles = [*asked, ANSWER_SLOT, *hints, *_MARKED.values(), *_OTHERS, *labels]
     # A reward for the format and one for the answer may each want a part of their own.
     inners = [trial.best(singles), ANSWER_SLOT, _BOX, _HASHES]
-    frames = [frame for own in (tags, *_USUAL_TAGS, ("think",)) for frame in _frames(own)]
+    frames = [frame for own in (tags, *_USUAL_TAGS) for frame in _frames(own)]
     framed = [_inside(frame, inner) for frame in [*frames, *hints[:2]] for inner in inners if inner != frame]
     return trial.outcome(trial.best([*of_prompt, *singles, *framed]))
 

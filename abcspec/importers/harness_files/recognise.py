@@ -20,7 +20,7 @@ _KEY = r"""(?m)^["']?(?:{})["']?[ \t]*:"""
 _LM_EVAL_KEYS = "include|dataset_path|doc_to_text|doc_to_target|metric_list|output_type|aggregate_metric_list|class"
 _SIGNS: dict[Harness, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "inspect": ((".py",), (r"\binspect_ai\b", r"(?m)^@task\b")),
-    "verifiers": ((".py",), (r"\bverifiers\b", r"(?m)^def load_environment\b")),
+    "verifiers": ((".py",), (r"\bverifiers\b", r"(?m)^def load_environment\b|^class \w+\(\s*([\w.]+\.)?Taskset\b")),
     "lm-eval": (_YAML, (_KEY.format("task"), _KEY.format(_LM_EVAL_KEYS))),
     "swe-bench": (_DATA, (r"(?i)\binstance_id\b", r"(?i)\bproblem_statement\b", r"(?i)\bFAIL_TO_PASS\b")),
 }
