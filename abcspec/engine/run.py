@@ -52,6 +52,8 @@ class Target:
 
     def prepared(self, plan: Plan) -> Plan:
         """Runs `oracle.python`, and no grader."""
+        if harness := self.benchmark.harness:
+            plan.is_blocked |= plan.suite.grader.name in harness.imported.not_loaded
         if plan.running and plan.suite.oracle.python:
             plan.unsolved = dict(solve(self.host, plan.suite, plan.own_tasks))
         if plan.running and plan.max_calls and not self.request.is_replay:

@@ -126,7 +126,7 @@ def test_verl_gets_the_ground_truth_as_it_is_stored():
         ("r.py::Rewards.right", [["r.py:Rewards.right"]]),
         ("r.py:right+form, short", [["r.py:right", "r.py:form"], ["r.py:short"]]),
         ("r.py:right+trl.rewards:form+short", [["r.py:right", "trl.rewards:form", "trl.rewards:short"]]),
-        ("r.py:right+sub/f.py:form", [["r.py:right", "sub/f.py:form"]]),
+        ("r.py:right+short+sub/f.py:form", [["r.py:right", "r.py:short", "sub/f.py:form"]]),
         *((other, []) for other in ("", "r.py", "gaia", "r.py:", "r.py:a+", "r.py:12", "specs/a.abc.yaml")),
     ],
 )

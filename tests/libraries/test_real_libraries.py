@@ -70,6 +70,7 @@ def test_a_data_set_that_fails_stops_no_other_and_a_witness_repeats(project):
     words = ["reasoning-gym:composite,game_of_life", "--interpreter", python("reasoning-gym"), "--seed", "1"]
     done = project.json("probe", *words, "--probe", "guess")
     assert "Must specify at least one dataset" in done.json["graders"][0]["not_run"]
+    assert done.json["graders"][0]["blocked"]
     witness = done.probe("guess", "game_of_life")["witnesses"][0]
     assert "--seed 1 --size 25" in witness["command"]
     assert project.run("init", *words).code == 0
@@ -85,7 +86,7 @@ def test_trl_and_verl_pay_what_their_trainers_do(scores, program):
     options = {"tasks_from": ("saved/train",), "weights": "1,0.5,1,1", "arg": limits}
     ((template, paid),) = scores(summed, "trainers", right_wrong_empty, **options).values()
     assert (template, paid) == ("<think>working through this</think>\n\\boxed{{answer}}", real["trl"])
-    assert paid[0][0] > 1.5  # The spy pays for each keyword argument, and less for one of another type.
+    assert paid[0][0] > 1.5
     dispatcher = "verl.utils.reward_score:default_compute_score"
     assert scores(dispatcher, "trainers", right_wrong_empty, tasks_from=("verl.parquet",)) == {
         "openai/gsm8k": ("#### {answer}", real["verl"][:1]),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import re
+import sys
 import zlib
 from collections.abc import Mapping
 from types import SimpleNamespace
@@ -114,7 +115,9 @@ class RewardSum:
         return {"score": total, **{function.name: score for function, score in zip(self._functions, scores)}}
 
     def _description(self) -> dict[str, Any]:
-        functions, templates_in = self._functions, self._find(self._settings["templates_in"])
+        functions, path = self._functions, list(sys.path)
+        templates_in = self._find(self._settings["templates_in"])
+        sys.path[:] = path  # The modules beside that one must not hide the benchmark's own.
         return {
             "conventions": [c for c in functions[0].conventions if all(c in other.conventions for other in functions)],
             "signatures": [f"{function.name}({', '.join(function.names)})" for function in functions],

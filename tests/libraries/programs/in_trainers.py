@@ -20,6 +20,7 @@ def in_trl():
     rows = [{"prompt": chat("user", f"Double {n}."), "solution": str(2 * n), "level": n} for n in (11, 12)]
     DatasetDict(train=Dataset.from_list(rows)).save_to_disk("saved")
     words = Tokenizer(models.WordLevel({"end": 0}, unk_token="end"))
+    template = "{% for message in messages %}{{ message.content }}end{% endfor %}"
     trainer = GRPOTrainer(
         GPT2LMHeadModel(GPT2Config(n_layer=1, n_head=1, n_embd=4, vocab_size=4)),
         [
@@ -30,7 +31,9 @@ def in_trl():
         ],
         GRPOConfig("out", reward_weights=[1, 0.5, 1, 1], use_cpu=True, bf16=False, report_to=[]),
         Dataset.from_list(rows),
-        processing_class=PreTrainedTokenizerFast(tokenizer_object=words, eos_token="end", pad_token="end"),
+        processing_class=PreTrainedTokenizerFast(
+            tokenizer_object=words, eos_token="end", pad_token="end", chat_template=template
+        ),
     )
     for row in rows:
         replies = [f"<think>working through this</think>\n\\boxed{{{answer}}}" for answer in (row["solution"], 1)]

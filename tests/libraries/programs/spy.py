@@ -7,4 +7,4 @@ def spy(completions, **columns):
         name: type(value[0]).__name__ if isinstance(value, list) else callable(value) for name, value in columns.items()
     }
     seen = [sorted(shapes.items()), columns["prompts"][0], columns["level"][0], columns["trainer_state"].global_step]
-    return [(1 + zlib.crc32(repr([seen, completion]).encode()) % 1024) / 1024 for completion in completions]
+    return [(1 + zlib.crc32(repr([seen, list(completion[0])]).encode()) % 1024) / 1024 for completion in completions]
