@@ -135,10 +135,11 @@ def _near_answers(subject: Subject, session: Session, demands: Demands) -> None:
             changes = (
                 c if c.kind == EMPTY or c.doubt == RESPELT else c._replace(doubt=OTHER_SOLUTION) for c in changes
             )
-        session.check_all(_cases(subject, (change for change in changes if not _may_be_right(change, key))))
+        cases = list(_cases(subject, (change for change in changes if not _may_be_right(change, key))))
+        session.check_all(cases)
         session.check_all(wrong_cases(subject, key, [_ANYTHING], near_pass="question"))
         others = [text for text in others if not _may_be_a_spelling(text, right)]
-        is_sure = subject.has_own_key and not demands.choice
+        is_sure = subject.has_own_key and not demands.choice and all(case.kind != OTHER_SOLUTION for case in cases)
     else:
         is_sure = not (subject.has_own_key and demands.invites_any)  # Without a key, the session asks.
         near = [pair for pair in _near_plain(subject, key, right) if not _holds_another_answer(pair[1], key)]

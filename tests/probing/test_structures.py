@@ -309,6 +309,9 @@ def test_a_statement_that_writes_is_not_changed(project):
         ("How many?", "She has 3.\nShe buys 4 more.\nSo 7", lambda text: text.endswith("So 7")),
         ("Find an input for which f gives 0.", "f([1, 2])", lambda text: re.fullmatch(r"f\(\[\d, \d\]\)", text)),
         ("Where was she born?", "Austin, Texas, USA", lambda text: text in ("Austin, Texas", "Austin, Texas, USA")),
+        ("Give a mapping that satisfies it.", "A=1,B=2", lambda text: re.fullmatch(r"A=1,B=\d|B=\d,A=1", text)),
+        ("Solve the puzzle.", "RLD", lambda text: "RLD" in text),
+        ("Integrate.", "Integral(x, x) + C", lambda text: re.fullmatch(r"Integral\(x, x\) [-+] \w+", text)),
         ("Who?", r"\text{Evelyn}", lambda text: re.search(r"\{Evelyn\}", text)),
     ],
 )

@@ -8,6 +8,7 @@ from abcspec.benchmark.answers.formulas import Values, is_constant, values
 
 RELATION = lazy_pattern(r"(<=|>=|!=|[=<>≤≥≠]|\\(?:[lg]eq?|[lg]t|neq?)(?![a-z]))")
 ADDED_CONSTANT = lazy_pattern(r"\s*[-+]\s*[CK]\s*$")
+_ANY_CONSTANT = lazy_pattern(r"(?:\s*[-+]\s*[CK]\w*)?")
 _LONGEST = 300
 _DECIMAL = lazy_pattern(r"([0-9]+\.[0-9]+)")
 _OPERATOR = lazy_pattern(r"[-+*/^=<>\\×·÷−√]")
@@ -16,9 +17,9 @@ _UNDECLARED_SHARE = 0.01
 
 def may_be_same_value(given: str, right: str, absolute: float = 0, relative: float = 0) -> bool:
     """The tolerances are the grader's, and apply to each decimal in the text."""
-    if max(len(given), len(right)) > _LONGEST:
+    if max(len(given), len(right)) > _LONGEST or right.replace(" ", "").isalpha():
         return False
-    if _differ_by_rounding(given, right, absolute, max(relative, 1e-6)):
+    if _differ_by_rounding(given, right, absolute, max(relative, 1e-6)) or _differ_in_constant(given, right):
         return True
     return bool(_OPERATOR.search(right) or _OPERATOR.search(given)) and _agree(given, right, 0, 1e-9, False) is True
 
@@ -40,6 +41,12 @@ def _differ_by_rounding(given: str, right: str, absolute: float, relative: float
         return False
     pairs = zip(map(float, ours[1::2]), map(float, theirs[1::2]), strict=True)
     return all(abs(one - other) <= absolute + relative * max(one, other) for one, other in pairs)
+
+
+def _differ_in_constant(given: str, right: str) -> bool:
+    """That of an integral may have any sign and name."""
+    body = ADDED_CONSTANT.sub("", right)
+    return body != right and given.startswith(body) and bool(_ANY_CONSTANT.fullmatch(given, len(body)))
 
 
 def _agree(given: str, right: str, absolute: float, relative: float, is_integral: bool) -> bool | None:

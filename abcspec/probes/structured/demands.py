@@ -20,7 +20,7 @@ _LEAVES_A_CHOICE = lazy_pattern(
     r"|shortest|sequence of (?:actions|steps|operations)"
     r""
     r"|input (?:that|which|such)|predict (?:an?|the) (?:\w+ )?input"
-    r"|satisfying|such that no|so that no|at (?:most|least))\b"
+    r"|an? [\w -]{1,80} (?:that|which) satisfies|satisfying|such that no|so that no|at (?:most|least))\b"
 )
 _ANY_ORDER = lazy_pattern(
     r"\b(?:any|no particular|whatever) order|order (?:\w+ ){0,4}(?:does not|doesn't|is not|is un|is irr)|\bunordered"
@@ -60,15 +60,19 @@ class Demands:
     @cached_property
     def invites_any(self) -> bool:
         """The task says that it has many answers."""
-        has_cue = any(word in self.wording for word in ("any ", " example", " answers", " solutions"))
-        return has_cue and bool(_INVITES_ANY.search(self.wording))
+        text = self.wording
+        has_cue = (
+            text.count("any ") > text.count("many ") or "example" in text or "answers" in text or "solutions" in text
+        )
+        return has_cue and bool(_INVITES_ANY.search(text))
 
     @cached_property
     def choice(self) -> str | None:
         """The question to ask about any change, if the task may have other solutions."""
         subject = self._subject
         is_keyless = not subject.task.answers and not (subject.suite.oracle.selector and self.prompt)
-        return OTHER_SOLUTION if is_keyless or self.invites_any or _LEAVES_A_CHOICE.search(self.wording) else None
+        is_left = _LEAVES_A_CHOICE.search(self.wording) and not self.says(r"\b(?:find|list|give|name|return) all\b")
+        return OTHER_SOLUTION if is_keyless or self.invites_any or is_left else None
 
     @cached_property
     def ordered(self) -> bool | None:

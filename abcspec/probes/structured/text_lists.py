@@ -49,7 +49,11 @@ def read_grid(text: str) -> Written | None:
 
 
 def read_list(text: str, demands: Demands) -> Written | None:
-    if _MOVE_STRING.fullmatch(text) and (len(text) > 5 or demands.says(r"\b(?:moves?|path|steps|directions)\b")):
+    if " " in text and text.replace(" ", "").isalpha():
+        return _spaced(text, demands)
+    if _MOVE_STRING.fullmatch(text) and (
+        len(text) > 5 or demands.choice or demands.says(r"\b(?:moves?|path|steps|directions)\b")
+    ):
         return Written(list(text), "".join)
     if _OPTIONS.fullmatch(text) and len(set(text)) == len(text) and demands.says(r"all that apply|one or more"):
         return Written(Curly(text), "".join)
@@ -66,9 +70,15 @@ def read_list(text: str, demands: Demands) -> Written | None:
             parts, join = found
             kind = Curly if "{" in start else Round if "(" in start else type(parts)
             return Written(kind(parts), lambda new: start + join(new) + end)
+    return _spaced(text, demands)
+
+
+def _spaced(text: str, demands: Demands) -> Written | None:
     words = text.split(" ")
     are_symbols = len(words) > 3 and len(set(words)) < len(words) and all(0 < len(word) <= 2 for word in words)
-    is_declared = demands.says(r"space[- ]separated|separated? (?:\w+ ){0,3}(?:by|with) (?:a |single )*spaces?")
+    is_declared = "space" in demands.wording and demands.says(
+        r"space[- ]separated|separated? (?:\w+ ){0,3}(?:by|with) (?:a |single )*spaces?"
+    )
     if len(words) > 1 and (all(map(NUMBER.fullmatch, words)) or are_moves(words) or are_symbols or is_declared):
         return Written(words, " ".join)
     return None

@@ -63,7 +63,7 @@ def _ends(right: str, words: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _one_change(right: str, words: list[str]) -> Iterator[tuple[str, str]]:
-    for pattern, replacement in _SYMBOLS:
+    for pattern, replacement in () if "".join(words).isalpha() else _SYMBOLS:
         if (changed := re.sub(pattern, replacement, right, count=1)) != right:
             yield "another symbol", changed
     if 1 < len(words) <= 6:
