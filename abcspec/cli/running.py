@@ -88,7 +88,8 @@ def load_target(path: Path, request: Request) -> Target:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     target = api.load_target(path, request)
-    advice = [_OVERRIDES] if target.notes and not request.given.template else []
+    takes_text = any(suite.grader.submission == "text" for suite in target.benchmark.suites)
+    advice = [_OVERRIDES] if target.notes and takes_text and not request.given.template else []
     for note in [*target.notes, *advice]:
         click.echo(f"{coloured('note', 'note')}: {printable(note)}", err=True)
     return target

@@ -16,13 +16,14 @@ from abcspec.benchmark.arrow_files import is_saved_dataset
 from abcspec.benchmark.harness import interpreter_entry
 from abcspec.benchmark.load import load_benchmark, read_tasks
 from abcspec.benchmark.model import Suite, TaskSet
-from abcspec.benchmark.select import Record
+from abcspec.benchmark.select import Record, as_text
 from abcspec.benchmark.spec_options import SpecOptions
 from abcspec.importers.harness_files.find import environment_with
 from abcspec.init.columns import find_fields, task_settings
 from abcspec.init.detectors.task_files import wrapped_list
 from abcspec.runners.function import FunctionRunner
 from abcspec.runners.host import Host
+from abcspec.runners.job import Job
 from abcspec.runners.link import WorkerLost, function_file
 from abcspec.runners.loaders import TaskLoader, failure_in, tidy
 from abcspec.runners.templates import FoundTemplate, find_template
@@ -153,6 +154,10 @@ class _FunctionTrial:
     def graders(self, records: list[Record]) -> Iterator[dict[str, Any]]:
         """One, or one for each of verl's data sources, if those want different forms."""
         tasks = self._tasks(records)
+        if self._takes_data(tasks):
+            self._named.grader_notes.append(f"{self._entry['name']} is called {_CALLED['plain']}, which is JSON data")
+            yield self._entry | {"submission": "data"}
+            return
         convention, found = self._convention(tasks)
         run = self._entry["run"] | {"convention": convention}
         name, notes = self._entry["name"], self._named.grader_notes
@@ -187,10 +192,21 @@ class _FunctionTrial:
         settings = named.read()[0].tasks
         return TaskSet(settings, {}, (), read_tasks(records, settings))
 
+    def _takes_data(self, tasks: TaskSet) -> bool:
+        """Whether a plain function pays more for a list or a mapping than for its text."""
+        task = next((task for task in tasks.tasks if task.answers and isinstance(task.answers[0], list | dict)), None)
+        if not task or self._given.template or self._conventions != ["plain"]:
+            return False
+        data, text = self._runner.grade(Job(task, [task.answers[0], as_text(task.answers[0])]))
+        return bool(data.value) and (text.value or 0) < (data.value or 0)
+
+    @property
+    def _conventions(self) -> list[Any]:
+        return [self._given.convention] if self._given.convention else self._described["conventions"]
+
     def _convention(self, tasks: TaskSet) -> tuple[Convention, FoundTemplate]:
         """The first that gets a score."""
-        conventions: list[Any] = [self._given.convention] if self._given.convention else self._described["conventions"]
-        if not conventions:
+        if not (conventions := self._conventions):
             signatures, known = series(self._described["signatures"]), series(get_args(Convention), 9, "or")
             advice = f"Give --convention {known}; or, for a factory, each --arg that it needs"
             raise InputError(f"the parameters of {signatures} do not tell how to call it. {advice}")
@@ -206,7 +222,8 @@ class _FunctionTrial:
         ):
             return conventions[-1], own
         cause = f"fails on every right answer that was tried, when called {_CALLED[conventions[0]]}"
-        raise InputError(Complaint(f"{cause}: {tidy(failures[0], self._host.secrets)}", self._entry["run"]["python"]))
+        said = f"{tidy(failures[0], self._host.secrets)}. Found {self._named.task_note}"
+        raise InputError(Complaint(f"{cause}: {said}", self._entry["run"]["python"]))
 
     def _by_source(self, tasks: TaskSet) -> dict[str, FoundTemplate]:
         groups: dict[Any, TaskSet] = {}

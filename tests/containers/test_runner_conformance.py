@@ -50,8 +50,8 @@ KINDS = [
 
 
 class Subject:
-    def __init__(self, project, kind, timeout):
-        self.project, self._is_folder = project, kind == "task-folder"
+    def __init__(self, project, kind, timeout, **run):
+        self.project, self._is_folder, self._run = project, kind == "task-folder", run
         (self._write_folder if self._is_folder else self._write_spec)(kind, timeout)
         target = Target.load(*read_spec(project.folder if self._is_folder else self._spec), Request())
         (suite,) = target.benchmark.suites
@@ -68,6 +68,7 @@ class Subject:
         self.project.write("state/answer", RIGHT)
         self.project.write("grade.py", FUNCTION)
         self.project.write("grade.sh", SCRIPT)
+        self.project.write("reward.py", "def reward(completions, answer, **rest): return [completions == answer]")
         env = {"FLAVOUR": "mint", "SUBMISSION": "submission.txt", "REWARD": "out/reward"}
         run = {"files": "state", "timeout": timeout, "env": env, **({"container": "box"} if "docker" in kind else {})}
         is_function = "function" in kind
@@ -75,7 +76,7 @@ class Subject:
         self._spec = self.project.spec(
             tasks={"inline": [{"id": "1", "answer": "42"}]},
             environments=[{"name": "box", "image": f"abcspec-test/{'python' if is_function else 'busybox'}"}],
-            graders=[{"type": "answer", "run": run}],
+            graders=[{"type": "answer", "run": run | self._run}],
         )
 
     def _write_folder(self, kind, timeout):
@@ -98,8 +99,8 @@ def make(request, project):
         request.getfixturevalue("python_image" if request.param == "docker-function" else "engine")
     with contextlib.ExitStack() as stack:
 
-        def make(timeout=120):
-            subject = Subject(project, request.param, timeout)
+        def make(timeout=120, **run):
+            subject = Subject(project, request.param, timeout, **run)
             stack.callback(subject.runner.reset)
             return subject
 
@@ -135,6 +136,12 @@ def test_a_job_may_have_less_time_than_the_spec_gives(make):
     (hang,) = subject.grade("hang", timeout=0.3)
     assert (hang.failure, hang.detail) == ("timeout", "timed out after 0.3 s")
     assert subject.values(RIGHT) == [1]
+
+
+@pytest.mark.parametrize("make", [KINDS[0], KINDS[2]], indirect=True)
+def test_a_function_is_called_by_its_convention(make):
+    subject = make(python="reward.py:reward", convention="trl")
+    assert subject.values("42", "4") == [1, 0]
 
 
 def test_a_fresh_job_keeps_its_own_state_and_sees_no_other(make):

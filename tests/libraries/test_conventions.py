@@ -104,6 +104,8 @@ def test_arguments_go_to_a_factory_or_else_to_each_call():
 
     assert reward(Scaled, arguments={"scale": 3})(task("trl"), "") == 3
     assert reward(lambda scale: Scaled(scale), arguments={"scale": 4})(task("trl"), "") == 4
+    summed = reward(Scaled, lambda completions, **columns: [columns.get("scale", 0)], arguments={"scale": 3})
+    assert summed(task("trl"), "")["score"] == 3
     assert reward(paid, arguments={"score": 5})(task("reply-answer"), "") == 5
     with pytest.raises(TypeError, match="no argument `scor`"):
         reward(paid, arguments={"scor": 5})

@@ -24,6 +24,9 @@ def compute_score(data_source, solution_str, ground_truth, extra_info):
 def grade(task, submission):
     return task["answer"] in submission
 
+def calls(task, submission):
+    return [call["name"] for call in submission] == ["pay"]
+
 def same(a, b):
     return a == b
 
@@ -83,6 +86,12 @@ def test_a_witness_on_generated_tasks_repeats_in_a_new_process(rewards):
     assert witness["submission"].startswith("So:\n")
     (again,) = rewards.json(*shlex.split(witness["command"])[1:]).probe("negation")["witnesses"]
     assert again["submission"] == witness["submission"]
+
+
+def test_a_function_that_reads_data_is_handed_data(rewards):
+    rewards.tasks([{"prompt": "Pay it.", "call": [{"name": "pay"}]}])
+    done = rewards.json("probe", "rewards.py:calls", "--tasks", "tasks.jsonl", "--answer", "call", "--probe", "oracle")
+    assert done.probe("oracle")["held"] == ["1"]
 
 
 def test_the_python_api_takes_the_same_options(rewards, monkeypatch):

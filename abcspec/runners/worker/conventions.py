@@ -63,7 +63,9 @@ class RewardFunction:
 
     @property
     def is_factory(self) -> bool:
-        return not self.required and (inspect.isclass(self.call) or not self.conventions)
+        """One that takes any keywords and names none is more likely a wrapper around a reward function."""
+        is_wrapper = self.takes_any and not self.names
+        return not self.required and (inspect.isclass(self.call) or not (self.conventions or is_wrapper))
 
     def __call__(self, *values: Any, **named: Any) -> Any:
         return self.call(*values, **{**named, **self.arguments})
@@ -77,30 +79,26 @@ class RewardSum:
 
     def __init__(self, find: Callable[[str], Any], settings: dict[str, Any]) -> None:
         self._find, self._settings, self._loop = find, settings, None
-        self._unused = set(settings["arguments"])
-        self._functions = [
-            own for name in [settings["function"], *settings["plus"]] for own in self._built(find(name), name)
-        ]
-        self._weights = settings["weights"] or [1] * len(self._functions)
-        if len(self._weights) != len(self._functions):
-            raise ValueError(f"there are {len(self._weights)} weights for {len(self._functions)} functions")
-        if self._unused:
-            raise TypeError(f"the function takes no argument `{min(self._unused)}`")
+        left = dict(settings["arguments"])
+        calls = [call for name in [settings["function"], *settings["plus"]] for call in self._made(name, left)]
+        self._functions = [RewardFunction(call, left) for call in calls]
+        self._weights = settings["weights"] or [1] * len(calls)
+        if len(self._weights) != len(calls):
+            raise ValueError(f"there are {len(self._weights)} weights for {len(calls)} functions")
+        if unused := set(left).difference(*(function.arguments for function in self._functions)):
+            raise TypeError(f"the function takes no argument `{min(unused)}`")
 
-    def _built(self, found: Any, name: str, may_make: bool = True) -> list[RewardFunction]:
-        if isinstance(found, (list, tuple)) and found:
-            return [own for entry in found for own in self._built(entry, name, False)]
-        if not callable(found):
+    def _made(self, name: str, left: dict[str, Any]) -> list[Callable[..., Any]]:
+        """The arguments that a factory takes are no longer `left` for the calls."""
+        found = self._find(name)
+        if callable(found) and (factory := RewardFunction(found, self._settings["arguments"])).is_factory:
+            found = factory()
+            for key in factory.arguments:
+                left.pop(key, None)
+        calls = list(found) if isinstance(found, (list, tuple)) else [found]
+        if not calls or not all(map(callable, calls)):
             raise TypeError(f"{name.rpartition(':')[2]} is not a function, and gives none")
-        function = RewardFunction(
-            found, {key: value for key, value in self._settings["arguments"].items() if may_make or key in self._unused}
-        )
-        self._unused -= set(function.arguments)
-        # With `*args` alone, it is more likely a wrapper around a reward function.
-        is_wrapper = not function.names and function.takes_any and not function.arguments and not inspect.isclass(found)
-        return (
-            self._built(function(), name, False) if may_make and function.is_factory and not is_wrapper else [function]
-        )
+        return calls
 
     def __call__(self, task: Any = None, submission: Any = None) -> Any:
         if task is None:
