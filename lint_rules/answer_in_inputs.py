@@ -7,6 +7,7 @@ from abcspec.lint.rule import ERROR, NOTE, WARNING, Outcome, Problem, Site, rule
 _FINDINGS = {
     "field": ("have their answer left as a label in an input file", ERROR),
     "coded field": ("have a label left in an input file that always goes with one answer", WARNING),
+    "beside data": ("have their answer in a field beside the numbers that it is to be worked out from", WARNING),
     "unasked field": ("have their answer in a field of an input file, which the prompt does not name", NOTE),
     "name": ("have their answer in the name or the folder of an input file", ERROR),
     "name in the record": ("have their answer in the path of an input file, which the agent may be shown", WARNING),
@@ -23,6 +24,8 @@ def answer_in_inputs(benchmark: Benchmark) -> Iterator[Outcome]:
 
     An answer that stands in a passage, in one row among many, or in a field that the prompt asks to read is no leak.
     One in a field such as `label` or `answer` is, and so is one in any field where the task is to predict or classify.
+    Any field that holds each task's answer, in files that are otherwise numbers, is a warning.
+
     In the examples, `labelled.json` holds `{"frames": [3, 9], "label": "wave"}`, and `clip.json` only the frames.
 
     Fix: take the labels out of the inputs, and give the files names that say nothing.

@@ -32,6 +32,8 @@ def each_with_a_file(project, name, content, prompt="Which bird sings in /data/{
         ("songN.jsonl", '{"pitch": 3}\n{"pitch": 9, "gold_label": "BIRD"}', 2),
         ("songN.csv", "time;pitch;Label\n1;3;BIRD\n2;9;BIRD\n", 2),
         ("songN.txt", "3 9 4\n# Answer: BIRD\n", 2),
+        ("songN.txt", "3 9 4\nThe correct answer is BIRD.\n", 2),
+        ("songN.json", '{"pitch": [3, 9, 4, 4, 7, 1, 2, 8], "bird": "BIRD"}', 1),
         ("song N.md", "3 9 4\n\n**Solution:** BIRD.\n", 3),
     ],
 )
@@ -51,6 +53,8 @@ def test_a_label_in_a_tasks_own_file(project, name, content, line):
         ("jarN.json", '{"label": "BIRD"}', "What is the label of the jar in {name}?"),
         ("formN.json", '{"answer": "BIRD"}', "What is in the answer field of {name}?"),
         ("shotsN.json", '[{"x": 1, "label": "BIRD"}, {"x": 2, "label": "wren"}]', "Classify x=1.1, given {name}."),
+        ("faqN.txt", "Question: the mascot?\nAnswer: BIRD", "According to {name}, what is the mascot?"),
+        ("buildN.json", '{"target": "BIRD"}', "What is the target of the build in {name}?"),
         ("BIRD.txt", "It is grey.", "Which of /data/{name} and /data/wren.txt tells of a grey bird?"),
     ],
 )

@@ -13,7 +13,17 @@ UNKNOWN: Any = object()
 """A value that only running the call would give, such as a variable."""
 _NAMES = ("name", "tool", "tool_name", "function", "function_name", "action", "api_name")
 _ARGUMENTS = ("arguments", "args", "kwargs", "input", "parameters", "params", "tool_input", "action_input")
-_WRAPPERS = ("tool_calls", "function_call", "functionCall", "function", "tool_call", "calls", "actions", "content")
+_WRAPPERS = (
+    "tool_calls",
+    "function_call",
+    "functionCall",
+    "function",
+    "tool_call",
+    "calls",
+    "actions",
+    "content",
+    "params",
+)
 _MARKED = lazy_pattern(r"<tool_call>([^<]*+(?:<(?!/?tool_call>)[^<]*+)*+)</tool_call>|\A```\w*\n(.*)```\Z", re.DOTALL)
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _DEEPEST = 8
@@ -88,7 +98,7 @@ def _dotted(node: ast.expr) -> str | None:
 
 
 def _value(node: ast.expr) -> Any:
-    if isinstance(node, ast.Constant) and isinstance(node.value, (str, int, float)):
+    if isinstance(node, ast.Constant) and isinstance(node.value, (str, float)):
         return node.value
     if isinstance(node, ast.Name):
         return _CONSTANTS.get(node.id, UNKNOWN)

@@ -29,7 +29,9 @@ _LOST_BACKSLASH = lazy_pattern(
 _LATEX = lazy_pattern(
     r"\\(?:[dt]?frac|sqrt|text\w*|math\w+|boxed|left|right|begin|end|binom|over\w+|pi|cdot)\b|[\^_]\{"
 )
-_SUSPECT = lazy_pattern(r"[^A-Za-z0-9 ,.]|\d{9}|^nan$|^(?i:todo|tbd|fixme|placeholder|lorem)|^ *$")
+_SUSPECT = lazy_pattern(
+    r"[^ -~]|[\\{#<\[]|\?\?|\d{9}|\d-[A-Z]|[a-z]-\d|:00$|E\+|^ *(?:nan)? *$|^\W*(?i:todo|tbd|fixme|placeholder|lorem)"
+)
 # For each kind of damage, what a prompt speaks of where such a key may be meant.
 _UNLESS_ABOUT = {
     "is empty": r"empty|blank|nothing|no answer|unanswerable|\blist\b",

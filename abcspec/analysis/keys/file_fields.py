@@ -15,7 +15,9 @@ from abcspec.spec.files import format_suffix
 _NAMED_LINE = lazy_pattern(
     r"^[ \t#/*;%<!>-]{0,12}([A-Za-z][\w -]{0,30}?)\**[ \t]{0,4}[:=]\**[ \t]{0,8}(\S.{0,500})$", re.M
 )
+_ANNOUNCED = lazy_pattern(r"^\W{0,12}the ((?:\w{1,10} )?answer) is:? (\S.{0,500})$", re.IGNORECASE | re.MULTILINE)
 _LONGEST_VALUE = 500
+_ENOUGH_TO_JUDGE = 4_000
 _LONGEST_LIST = 20
 
 
@@ -36,14 +38,21 @@ def rows_in(path: Path, text: str) -> Iterator[FieldRow]:
 
         with suppress(InputError):  # An input may be malformed on purpose.
             yield from (FieldRow(line, dict(row)) for line, row in read_table(path, text.encode(), ()))
-    line, counted = 1, 0
-    for found in _NAMED_LINE.finditer(text):
-        line, counted = line + text.count("\n", counted, found.start()), found.start()
-        yield FieldRow(line, {found[1]: found[2].strip().removesuffix("-->").removesuffix("*/")})
+    for pattern in (_NAMED_LINE, _ANNOUNCED):
+        line, counted = 1, 0
+        for found in pattern.finditer(text):
+            line, counted = line + text.count("\n", counted, found.start(1)), found.start(1)
+            yield FieldRow(line, {found[1]: found[2].strip().removesuffix("-->").removesuffix("*/")})
     if "\n" not in text.strip() and len(text) <= _LONGEST_VALUE:  # As `label.txt` or `clip1.label` holds it.
         yield FieldRow(
             1, {suffix[1:] if suffix in (".label", ".ann") else path.name.split(".")[-2 if suffix else 0]: text}
         )
+
+
+def is_measurements(text: str) -> bool:
+    """Whether it is mostly numbers, and so has to be worked out and not read."""
+    start = text[:_ENOUGH_TO_JUDGE]
+    return len(re.findall(r"\d+(?:\.\d+)?", start)) >= max(8, 2 * len(set(re.findall(r"[^\W\d_]+", start))))
 
 
 def _fields(record: dict[str, Any], is_inner: bool = False) -> Iterator[tuple[str, str]]:

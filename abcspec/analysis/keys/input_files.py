@@ -33,6 +33,7 @@ TEXT_SUFFIXES = (
     ".ann",
     "",
 )
+_CODE_SUFFIXES = (".py", ".sh", ".js", ".toml")
 _MOST_FOR_A_TASK = 50
 _MOST_LOOK_UPS = 20 * MOST_FILES
 _BETWEEN_NAMES = lazy_pattern(r"[\s\"'`()\[\]{}<>,;=|*“”‘’]+")
@@ -86,7 +87,8 @@ class InputFiles:
 
     def for_all(self, suite: Suite) -> list[InputFile]:
         instructions = suite.task_set.settings.instructions or ""
-        return [*self.given.values(), *self._named_in(instructions, suite.tasks[0])]
+        files = [*self.given.values(), *self._named_in(instructions, suite.tasks[0])]
+        return [file for file in files if file.path.suffix not in _CODE_SUFFIXES]
 
     def named_by_each(self, suite: Suite) -> dict[str, list[InputFile]]:
         return {task.id: files for task in searched_tasks(suite) if (files := self._named_by(task))}
@@ -206,8 +208,8 @@ def _short_texts(value: Any, task: Task, depth: int = 0) -> Iterator[str]:
             yield value
     elif depth < 3 and isinstance(value, dict):
         for name, entry in value.items():
-            if isinstance(entry, (str, list, dict)) and not _is_for_the_grader(name):
-                yield from _short_texts(entry, task, depth + 1)
+            if isinstance(entry, (str, list, dict)) and (texts := list(_short_texts(entry, task, depth + 1))):
+                yield from [] if _is_for_the_grader(name) else texts
     elif depth < 3 and isinstance(value, list):
         for entry in value[:_MOST_FOR_A_TASK]:
             yield from _short_texts(entry, task, depth + 1)

@@ -6,10 +6,10 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, compress, islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from abcspec._util.patterns import lazy_pattern
-from abcspec.analysis.keys.file_fields import FieldRow, rows_in
+from abcspec.analysis.keys.file_fields import FieldRow, is_measurements, rows_in
 from abcspec.analysis.keys.input_files import InputFile, InputFiles, searched_tasks
 from abcspec.analysis.keys.questions import ChoiceTask
 from abcspec.benchmark.answers.chance import binomial_tail
@@ -17,17 +17,22 @@ from abcspec.benchmark.answers.numbers import quantity
 from abcspec.benchmark.answers.spelling import normal
 from abcspec.benchmark.model import Suite, Task
 
-Kind = Literal["field", "coded field", "unasked field", "name", "name in the record"]
+Kind = Literal["field", "name", "coded field", "beside data", "name in the record", "unasked field"]
+_KINDS = get_args(Kind)
+"""The surest first."""
 
 _KEY_NAME = lazy_pattern(
     r"(?:(?:the|final|correct|right|true|expected|reference|gold|golden|gt|ground truth) )?(?:answer|solution)s?"
+    r"(?: (?:key|text|value|label|letter))?"
     r"|(?:ground ?truth|gold|golden|gt|true|correct)(?: (?:label|class|value|output|option|choice|target|result)s?)?"
-    r"|answer key|truth|y true|expected (?:output|result|label)"
+    r"|truth|y true|expected (?:output|result|label)"
 )
-_LABEL_NAME = lazy_pattern(r"(?:(?:class|target|test) )?(?:labels?|annotations?|ann)(?: (?:name|text|id))?|expected")
+_LABEL_NAME = lazy_pattern(
+    r"(?:(?:class|target|test) )?(?:labels?|annotations?|ann)(?: (?:name|text|id))?|expected|target"
+)
 _ASKS_TO_INFER = lazy_pattern(
     r"\b(?:classify|predict|infer|recogni[sz]e|diagnose|guess|categori[sz]e|transcribe)\b"
-    r"|(?:^|[.:] )(?:estimate|forecast) ",
+    r"|(?:^|[.:] )(?:estimate|forecast|label) |\blabel (?:fits|applies|best|should|would)\b",
     re.IGNORECASE | re.MULTILINE,
 )
 _ASKS_TO_READ = lazy_pattern(
@@ -68,6 +73,7 @@ class _Sighting(NamedTuple):
     file: InputFile
     line: int
     value: str
+    is_beside_data: bool
 
 
 def leaks(
@@ -86,7 +92,7 @@ def leaks(
     for (name, link), sightings in _sightings(tasks, own, shared, inputs).items():
         for leak in _in_field(name, link, sightings, spellings, instructions):
             earlier = found.get(leak.task.id)
-            if not earlier or (earlier.kind in ("unasked field", "name in the record") and leak.kind == "field"):
+            if not earlier or (_KINDS.index(leak.kind) < _KINDS.index(earlier.kind)):
                 found[leak.task.id] = leak
     return [_placed(found[task.id], spellings[task.id]) for task in tasks if task.id in found]
 
@@ -165,7 +171,7 @@ def _sightings(
     """By the field's name, and for a file of many tasks by that file and how a row is known to be a task's."""
     sightings: dict[tuple[str, str | None], list[_Sighting]] = {}
 
-    def add(task: Task, file: InputFile, rows: Sequence[FieldRow], link: str | None) -> None:
+    def add(task: Task, file: InputFile, rows: Sequence[FieldRow], link: str | None, is_data: bool = False) -> None:
         values: dict[str, dict[str, int]] = {}
         for line, fields in rows:
             for name, value in fields.items():
@@ -175,7 +181,7 @@ def _sightings(
             # A field with several values is a column to look things up in, or the labels of examples.
             if len(seen) == 1:
                 ((value, line),) = seen.items()
-                sightings.setdefault((name, link), []).append(_Sighting(task, file, line, value))
+                sightings.setdefault((name, link), []).append(_Sighting(task, file, line, value, is_data))
 
     owners = {file.path: task for task in tasks for file in own.get(task.id, ())}
     handles: dict[str, list[tuple[str, Task]]] | None = None
@@ -185,7 +191,7 @@ def _sightings(
             continue
         rows = list(rows_in(path, text))
         if path in owners:
-            add(owners[path], file, rows, None)
+            add(owners[path], file, rows, None, is_measurements(text))
             if len(rows) < 2:
                 continue
         handles = _handles(tasks, own) if handles is None else handles
@@ -260,18 +266,19 @@ def _in_field(
         return
     mention = re.compile(rf"(?<![a-z])(?:{'|'.join(part.removesuffix('s') for part in word.split())})", re.IGNORECASE)
     is_told_to_infer = _ASKS_TO_INFER.search(instructions)
-    for task, file, line, value in sightings if is_coded else hits:
+    for task, file, line, value, is_beside_data in sightings if is_coded else hits:
         question = _PATH.sub(" ", task.prompt or "")
         is_mentioned = mention.search(question)
         is_to_infer = is_told_to_infer or _ASKS_TO_INFER.search(question)
         is_to_read = not is_to_infer and _ASKS_TO_READ.search(question)
         is_quoted = any(f"{mark}{name}{mark}" in question for mark in "`\"'")
-        if not is_to_infer and (is_quoted or (is_mentioned and is_to_read)):
+        is_cited = file.path.suffix in (".txt", ".md") and "according to" in question.lower()
+        if not is_to_infer and (is_quoted or is_cited or (is_mentioned and is_to_read)):
             continue
         if is_key_name or (is_label_name and not is_mentioned) or (is_to_infer and (is_label_name or len(hits) > 2)):
             yield Leak("coded field" if is_coded else "field", task, file, line, f"{name}: {value}")
-        elif is_beyond_chance and link is None and not is_mentioned and not is_to_read:
-            yield Leak("unasked field", task, file, line, f"{name}: {value}")
+        elif is_beyond_chance and link is None and not is_to_read and (is_beside_data or not is_mentioned):
+            yield Leak("beside data" if is_beside_data else "unasked field", task, file, line, f"{name}: {value}")
 
 
 def _is_code(sightings: Sequence[_Sighting], keys: Sequence[str], chance: float) -> bool:
