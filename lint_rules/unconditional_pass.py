@@ -1,13 +1,13 @@
-import re
 from collections.abc import Iterator
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec.analysis.assertions import always_passes, functions, parse
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.inspected import inspected
 from abcspec.lint.rule import ERROR, Outcome, Problem, rule
 from abcspec.spec.files import MIB, read_text
 
-_IGNORES_STATUS = re.compile(r"(^|;|\|\|)\s*(true|:|exit 0)\s*;?\s*$")
+_IGNORES_STATUS = lazy_pattern(r"(^|;|\|\|)\s*(true|:|exit 0)\s*;?\s*$")
 
 
 @rule("unconditional-pass", items=["T.10"], severity=ERROR)

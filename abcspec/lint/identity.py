@@ -1,15 +1,15 @@
 """What makes a finding the same one in a later run."""
 
 import hashlib
-import re
 from dataclasses import replace
 
+from abcspec._util.patterns import lazy_pattern
 from abcspec.lint.findings import Finding
 
-_TASK_COUNT = re.compile(r"^[\d,]+(?= of [\d,]+ tasks? )")
+_TASK_COUNT = lazy_pattern(r"^[\d,]+(?= of [\d,]+ tasks? )")
 # Counts and shares follow the data. A number inside a name, a version or backticks tells findings apart.
-_FIGURE = re.compile(r"(`[^`]*`)|(?<![^\s(])\d[\d,]*(?:(?:\.\d+)?%|(?: of [\d,]+)? (?:task|answer|option)s?\b|$)")
-_LINE = re.compile(r"(\bline |\S\.\w+:|Dockerfile:)\d+\b(?!\.\d)")
+_FIGURE = lazy_pattern(r"(`[^`]*`)|(?<![^\s(])\d[\d,]*(?:(?:\.\d+)?%|(?: of [\d,]+)? (?:task|answer|option)s?\b|$)")
+_LINE = lazy_pattern(r"(\bline |\S\.\w+:|Dockerfile:)\d+\b(?!\.\d)")
 
 
 def fingerprint(finding: Finding) -> str:

@@ -65,6 +65,7 @@ def test_what_only_looks_like_a_fault(project):
         with_tool(places, "geo.map(places='$1')"),
         with_tool(places, "geo.map(places='myCities')", "Draw myCities."),
         with_tool(places, {"geo.map": {"places": ["Oslo", "Rome"]}}),
+        with_tool({"zoom": {"type": "integer"}}, "geo.map(zoom='Zoom.WHOLE_WORLD')"),
         with_tool({"zoom": {"type": "float"}}, "geo.map(zoom=2)"),
         with_tool({"zoom": {"type": "HashMap", "required": True, "pattern": "(?<x"}}, "geo.map(zoom='z')"),
         with_tool({"zoom": {"$ref": "https://example.invalid/zoom.json"}}, "geo.map(zoom=2)"),

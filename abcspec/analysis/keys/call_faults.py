@@ -14,6 +14,7 @@ from abcspec.benchmark.model import Suite, Task
 _NO_TOOLS = {"respond", "reply", "say", "finish", "final_answer", "answer", "submit", "stop", "done", "none", "noop"}
 _EARLIER_RESULT = re.compile(r"\$[\w{].*|#E?\d+|<[^<>]+>|\{\{.*\}\}|API_call_\d+")
 _VARIABLE = re.compile(r'"([a-z]+(?:[A-Z_]\w*(?=")|(?=[\[(])))')
+_CONSTANT = re.compile(r'"(?:\w+\.)*[A-Z]+(?:_[A-Z]+)+"')
 _OPENS_ARGUMENTS = ("additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref", "if")
 _BY_KEYWORD = {
     "type": "an argument of the wrong type",
@@ -125,8 +126,8 @@ class _CallChecker:
 
 
 def _names_a_variable(written: str, task: Task) -> bool:
-    """As in "Sort myItemList", where the key passes that name in place of a list."""
-    return any(name in (task.prompt or "") for name in _VARIABLE.findall(written))
+    """As in "Sort myItemList", where the key passes that name in place of a list; or a constant's name."""
+    return bool(_CONSTANT.fullmatch(written)) or any(name in (task.prompt or "") for name in _VARIABLE.findall(written))
 
 
 def _is_unknown(value: Any) -> bool:

@@ -50,7 +50,8 @@ _FILLER = (
 )
 _LEAD_IN = lazy_pattern(
     rf"(?:{_ANSWERING}|\brate\b[^.:]{{0,60}}?\b(?:scale|from)\b"
-    r"|\bwhere \S{1,10}(?= is | must )|\b(?:choose|select|pick|say|return|give|write|state|one of|letters?|options?|choices?)\b"
+    r"|\bwhere \S{1,10}(?= is | must )|\b(?:choose|select|pick|say|return|give|write|state|one of"
+    r"|letters?|options?|choices?)\b"
     rf"|\b(?:classify|label|categori[sz]e)\b[^.:]{{0,60}}?\b(?:as|into)\b){_FILLER}[\s:,\[{{-]*",
     re.IGNORECASE,
 )
