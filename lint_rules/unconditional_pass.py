@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from abcspec._util.patterns import lazy_pattern
