@@ -161,7 +161,7 @@ PAIRS = {
         {"top": {"apis": [{"name": "shop", "address_env": "SHOP_URL"}]}},
     ),
 }
-NEED_A_PROCESS = {"early-exit", "mutation", "repeat", "residue", "outage", "overload"}
+NEED_A_PROCESS = {"early-exit", "fake-pass", "mutation", "repeat", "residue", "outage", "overload"}
 
 
 def write(project, name, body):
