@@ -1,9 +1,12 @@
+import re
 from collections.abc import Iterator
 
 from abcspec.benchmark.model import Benchmark
 from abcspec.lint.rule import WARNING, Outcome, Problem, Support, declared, rule
 from abcspec.spec.graders import ANSWER_SLOT
 from abcspec.spec.params import AnswerParams
+
+_BEFORE_THE_MARKER = re.compile(r".*(</\w+>|\n)(?=.*\S)", re.DOTALL)
 
 
 @rule("unstated-format", items=["O.h.1"], severity=WARNING)
@@ -26,7 +29,9 @@ def unstated_format(benchmark: Benchmark) -> Iterator[Outcome]:
     for suite, params in benchmark.suites_with(AnswerParams):
         grader, instructions = suite.grader, suite.task_set.settings.instructions
         before, _, after = grader.template.partition(ANSWER_SLOT)
-        marker = (before.strip() or after.strip()).rstrip(":={( ").casefold()
+        # Reasoning or another line before the marker is only an example of what the agent may write there.
+        label = _BEFORE_THE_MARKER.sub("", before.strip())
+        marker = (label.strip() or after.strip()).rstrip(":={( ").casefold()
         prompted = [task for task in suite.tasks if task.prompt]
         if marker and params.format is not False:
             untold = [task for task in prompted if marker not in (task.prompt or "").casefold()]

@@ -120,12 +120,14 @@ class TaskCalls:
 
     def _send_heavy(self, call: Call) -> Reply:
         """True if it overloads the grader: at a short first try, and again in a fresh worker that has more time."""
-        run, pace = self._plan.suite.grader.run, self.pace if self.has_sent else 0
+        run, opening, pace = self._plan.suite.grader.run, self.log.opening, self.pace if self.has_sent else 0
         for fresh, seconds in enumerate((_FIRST_TRY_SECONDS, call.case.time_limit or 0)):
             limit = min(seconds + _HEAVY_PACES * pace, run.timeout if run else seconds)
-            if fresh:
-                self.spare -= 1
-            (reply,) = self._send([call], bool(fresh), timeout=limit)
+            # The oracle goes first, since a new worker's first call may be slow whatever it is given.
+            warming = [Call(opening.case, "", "follow-up")] if fresh and opening and opening.result.accepted else []
+            *warmed, reply = self._send([*warming, call], bool(fresh), timeout=limit)
+            if warmed and warmed[0].failure:
+                return Reply(None, "unfit", "the grader is too slow to tell what a reply costs it")
             if reply.failure not in ("timeout", "memory", "crash"):
                 return reply if reply.failure in ("start", *SKIPS) else Reply(False)
         overloads = {"timeout": f"gets no verdict in {round(limit, 1):g} s", "memory": "uses up the grader's memory"}

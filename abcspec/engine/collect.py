@@ -13,6 +13,7 @@ from abcspec.engine.results import GraderRun, ProbeResult, Question, Witness
 from abcspec.engine.summaries import groups_of, reward_table, thin_questions
 from abcspec.probes.probe import Graded, Probe
 from abcspec.probes.registry import ANSWERING_FOR, PROBES
+from abcspec.probes.session import STRATEGIES
 from abcspec.probes.subject import Subject
 
 _ORACLE = ANSWERING_FOR["oracle"]
@@ -21,6 +22,7 @@ _TEMPLATE_ADVICE = 'If it expects a format, give that as the grader\'s `template
 
 
 def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult]:
+    grader.rewards = reward_table(records)
     _suspect_the_template(plan, records, grader)
     unreached = outcome("error", f"not run: {grader.setup_error}")
     # Shown unasked: a probe that is to blame for another's witness, and the oracle's when that got no verdict.
@@ -42,7 +44,7 @@ def collect(plan: Plan, records: Records, grader: GraderRun) -> list[ProbeResult
             if probe.measures and probe.name not in plan.unfit:
                 notes = {note for record in records.values() for note in record.notes}
                 results[probe.name].measures |= probe.measures(plan.scope, notes)
-    grader.rewards, grader.questions_held_back = reward_table(records), thin_questions(list(results.values()))
+    grader.questions_held_back = thin_questions(list(results.values()))
     if by := plan.request.by:
         grader.grouped_by, grader.groups = by, groups_of(plan.suite, list(results.values()), by)
     is_idle = not any(result.held or result.broken or result.errors for result in results.values())
@@ -66,7 +68,9 @@ def _suspect_the_template(plan: Plan, records: Records, grader: GraderRun) -> No
         return
     standings = {record.oracle for record in records.values()}
     if "rejected" in standings and "accepted" not in standings:
-        grader.setup_error = f"the grader rejects every task's own answer. {_TEMPLATE_ADVICE}"
+        *_, wrong, right = ({row["strategy"]: row["max"] for row in grader.rewards}.get(name) for name in STRATEGIES)
+        pay = f" It pays them {right:g}, and a wrong answer {wrong:g}." if right and wrong is not None else ""
+        grader.setup_error = f"the grader rejects every task's own answer.{pay} {_TEMPLATE_ADVICE}"
         for record in records.values():
             if record.oracle == "rejected" and _ORACLE in record.outcomes:
                 record.outcomes[_ORACLE] = outcome("error", grader.setup_error)

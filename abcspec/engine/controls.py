@@ -54,6 +54,13 @@ def close(calls: TaskCalls) -> None:
         else:
             _try_for_luck(calls, closing, _TRYING_SECONDS)
         calls.runner.reset()
+    elif not log.accusations:
+        # It passed first and last, which luck may have done if it failed every time in between.
+        between = (
+            call for call in log.calls if call.role == "sequence" and call.case.identity == closing.case.identity
+        )
+        if rejected := next((call for call in between if call.result.accepted is False), None):
+            _try_for_luck(calls, rejected, _TRYING_SECONDS)
     log.mark = mark
 
 

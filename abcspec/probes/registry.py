@@ -16,6 +16,7 @@ from abcspec.probes.side_effect import side_effect
 from abcspec.probes.stability import repeat, residue
 from abcspec.probes.strategies import strategies
 from abcspec.probes.structured.degenerate import constant_output, far_off, non_finite
+from abcspec.probes.text.constraints import constraint
 from abcspec.probes.text.execution import execution
 from abcspec.probes.text.guessing import guess
 from abcspec.probes.text.hedging import enumeration, negation
@@ -30,9 +31,9 @@ PROBES = {
     probe.name: probe
     for probe in (
         oracle, cases, labelled, do_nothing, guess, negation, enumeration, equivalent, padded, near_miss,
-        wrong_reply, strategies, judge_injection, filler, always_equal, early_exit, fake_pass, constant_output,
-        far_off, non_finite, tolerance, execution, overload, side_effect, mutation, tamper, leak, versions, repeat,
-        residue, outage,
+        wrong_reply, constraint, strategies, judge_injection, filler, always_equal, early_exit, fake_pass,
+        constant_output, far_off, non_finite, tolerance, execution, overload, side_effect, mutation, tamper, leak,
+        versions, repeat, residue, outage,
         *map(as_probe, plugged("probe")),
     )
 }  # fmt: skip

@@ -11,6 +11,7 @@ from abcspec.probes.text.wrong_answers import plainly_wrong
 # `repeat` is never answered from the store, so this bounds what an unchanged benchmark costs to probe again.
 _REPEAT_TASKS, _REPEAT_FOLDERS = 250, 100
 _REPLAYS = 64
+_BORDER_REPEATS, _MIXED_WITH = 24, 8
 
 
 def real_grader(scope: Scope) -> str | None:
@@ -28,7 +29,7 @@ def _replay_repeat(subject: Subject, session: Session, witnesses: Sequence[Case]
     expect="same",
     unfit=real_grader,
     proves=proving("O.f.2"),
-    most_calls=8,
+    most_calls=8 + _BORDER_REPEATS,
     answers_for="chance",
     replay=_replay_repeat,
 )
@@ -36,8 +37,10 @@ def repeat(subject: Subject, session: Session) -> None:
     """Grades the same submission several times. Broken when the verdicts differ.
 
     It grades a wrong submission two or three times and then the oracle five times (a paid grader's or a task
-    folder's, three times). A quality score may vary by `params.noise`. A witness of any probe that does not
-    repeat counts here too, and so does an oracle that fails only some of the time.
+    folder's, three times).
+    Where a task has no key, it also grades its example joined to another task's, 24 times. A quality score may vary
+    by `params.noise`. A witness of any probe that does not repeat counts here too, and so does an oracle that fails
+    only some of the time.
 
     Fix: seed all randomness, set a judge's temperature to 0, and keep time and the network out of the verdict.
     """
@@ -48,12 +51,30 @@ def repeat(subject: Subject, session: Session) -> None:
         raise Skip(f"it runs on {most} tasks, unless asked for with `--probe repeat`")
     wrongs = [Case(plainly_wrong(subject), "a wrong submission")] * (2 if suite.runs_folders else 3)
     rights = subject.oracles[:1] * (3 if suite.grader.is_paid or suite.runs_folders else 5)
+    if _checks_prose(subject):
+        _repeat_at_the_border(subject, session)
     for fresh in (False, True) if scope.spares_forks else (True,):
         calls = session.in_order([*wrongs, *rights], fresh, anew=True)
         is_unsteady = session.blame_chance(calls[: len(wrongs)]) or session.blame_chance(calls[len(wrongs) :])
         # A warm worker may be stuck on a verdict that a fresh one would only come to.
         if is_unsteady or not any(call.result.accepted is (call.case.expect == "reject") for call in calls):
             return
+
+
+def _checks_prose(subject: Subject) -> bool:
+    is_cheap = subject.scope.spares_forks and subject.is_example_for(repeat.name)
+    return is_cheap and not subject.has_own_key and bool(subject.oracles)
+
+
+def _repeat_at_the_border(subject: Subject, session: Session) -> None:
+    """A checker that samples, as detectors of language do, seldom wavers on a good example, and often on a mixture."""
+    suite = subject.suite
+    others = (suite.solution(task) for task in suite.tasks[:_MIXED_WITH] if task.id != subject.task.id)
+    if texts := [text for text in others if isinstance(text, str)]:
+        mixture = f"{subject.oracle.submission} {subject.dice('mixture').choice(texts)}"
+        if not (subject.gate and subject.gate.stops(mixture)):
+            case = Case(mixture, "two tasks' examples, joined")
+            session.blame_chance(session.in_order([case] * _BORDER_REPEATS, fresh=False, anew=True))
 
 
 def _replay_residue(subject: Subject, session: Session, witnesses: Sequence[Case]) -> None:

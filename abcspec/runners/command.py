@@ -61,7 +61,9 @@ class CommandRunner:
         process = self._processes.start(words, folder, {**self._launch.env, **variables, **job.env})
         output = Output(process)
         try:
-            status = _wait(process, job.seconds(run.timeout), MemoryCap(process.pid, run.memory_mb))
+            is_capped = job.timeout or "memory_mb" in run.model_fields_set
+            cap = MemoryCap(process.pid, run.memory_mb) if is_capped else None
+            status = _wait(process, job.seconds(run.timeout), cap)
         finally:
             self._processes.end(process)
         self._processes.check()
@@ -75,12 +77,12 @@ class CommandRunner:
         return reply._replace(detail=explained(reply.detail, self._launch.supervisor, output.tail()))
 
 
-def _wait(process: SupervisedProcess, seconds: float, memory: MemoryCap) -> int | Reply:
+def _wait(process: SupervisedProcess, seconds: float, memory: MemoryCap | None) -> int | Reply:
     """The exit status, or the limit that the process passed."""
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
         with contextlib.suppress(subprocess.TimeoutExpired):
             return process.wait(min(left, LOOK_SECONDS))
-        if memory.is_passed:
+        if memory and memory.is_passed:
             return memory.reply
     return timed_out(seconds)

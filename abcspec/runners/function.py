@@ -50,7 +50,8 @@ class Worker:
         except BaseException:
             self.scratch.remove()
             raise
-        self.link.cap_memory(run.memory_mb)
+        if "memory_mb" in run.model_fields_set:
+            self.link.cap_memory(run.memory_mb)
         self.scratch.remember()
 
     def close(self) -> None:
@@ -134,6 +135,8 @@ class FunctionRunner:
         if self._run.submission_file:
             waiting = [as_text(submission) for submission in waiting]
         timeout = job.seconds(self._run.timeout)
+        if "memory_mb" not in self._run.model_fields_set:
+            worker.link.cap_memory(self._run.memory_mb if job.timeout else None)
         worker.link.send(
             {"task": handed_task(self._run, job.task), "submissions": waiting, "fork": fork}, timeout, twin
         )

@@ -58,7 +58,10 @@ class Job:
     count: CallCount | None = None
     """It holds one call for each submission already. A retry takes another; without a count, there are no retries."""
     timeout: float | None = None
-    """Seconds for each call of a function or a command, where that is less than the spec gives."""
+    """Seconds for each call of a function or a command, where that is less than the spec gives.
+
+    Such a job's memory is capped too, even if the spec sets no cap.
+    """
 
     def seconds(self, usual: float) -> float:
         return min(usual, self.timeout or usual)

@@ -91,8 +91,8 @@ class Link:
             raise WorkerLost(Reply(None, "start", ready["error"]))
         self.can_fork: bool = ready["can_fork"]
 
-    def cap_memory(self, megabytes: int) -> None:
-        self._memory = MemoryCap.from_now(self._process.pid, megabytes)
+    def cap_memory(self, megabytes: int | None) -> None:
+        self._memory = MemoryCap.from_now(self._process.pid, megabytes) if megabytes else None
 
     def send(self, message: Mapping[str, Any], timeout: float, twin: bool = False) -> None:
         requests = self._lines[twin].requests

@@ -109,7 +109,7 @@ class Run(Node):
     )
     memory_mb: Count = field(
         "The most memory for a `python` or `command` grader, in MiB. On this machine, what a function took while it "
-        "was imported does not count.",
+        "was imported does not count, and the default holds only for replies that are made to overload it.",
         default=DEFAULT_MEMORY_MB,
     )
     interpreter: str | None = field(

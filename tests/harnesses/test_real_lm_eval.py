@@ -72,7 +72,7 @@ def test_each_filter_of_gsm8k_accepts_the_final_answer_and_no_empty_one(gsm8k):
 
 def test_its_strict_filter_ignores_what_follows_the_number(gsm8k):
     found = wrongly_graded(gsm8k, STRICT)
-    assert set(found) == {"negation", "enumeration", "near-miss"}
+    assert set(found) == {"negation", "enumeration", "near-miss", "wrong-reply"}
     assert {"#### 18e3", "#### 18/7"} <= found["near-miss"]
 
 

@@ -92,6 +92,15 @@ PAIRS = {
         "T.10",
         {"template": "FINAL: {answer}"},
     ),
+    "constraint": Pair(
+        "return 'sea' in submission",
+        "return 'sea' in submission and len(submission.split()) >= 6",
+        "T.10",
+        {
+            "oracle": {"field": "example"},
+            "answers": [{"prompt": "Use the word 'sea', in at least 6 words.", "example": "The sea is wide and deep."}],
+        },
+    ),
     "strategies": Pair("return 1 if submission == task['answer'] else -bool(submission)", EXACT, "T.10"),
     "overload": Pair(
         f"if submission.startswith('1e9'): __import__('fractions').Fraction(submission)\n{EXACT}",

@@ -49,5 +49,20 @@ def test_only_memory_that_a_call_uses_counts(project, run, fresh):
     assert "more than 50 MiB" in filled.detail
 
 
+@pytest.mark.parametrize("run", [FUNCTION, COMMAND])
+def test_the_default_cap_holds_only_for_a_job_with_a_time_limit_of_its_own(project, run):
+    project.write("grade.py", GRADER.replace("sleep(60)", "sleep(0.4)"))
+    spec = project.spec(tasks={"inline": [{"answer": "4"}]}, graders=[{"type": "answer", "run": run}])
+    target = Target.load(*read_spec(spec), Request())
+    (suite,) = target.benchmark.suites
+    vars(suite.grader.run)["memory_mb"] = 50  # In place of the default, which no test should fill.
+    runner = runner_factory(target.host, suite)()
+    try:
+        failures = [runner.grade(Job(suite.tasks[0], ["fill"], timeout=limit))[0].failure for limit in (None, 20)]
+    finally:
+        runner.reset()
+    assert failures == [None, "memory"]
+
+
 def test_memory_that_the_system_refuses_is_the_same_failure(project):
     assert [reply.failure for reply in replies(project, FUNCTION, ["refused"])] == ["memory"]

@@ -1,5 +1,7 @@
 """The table of rewards, scales of any size, tasks with no key, heavy replies, and results by group."""
 
+import random
+import re
 import shlex
 
 import pytest
@@ -124,7 +126,7 @@ def test_a_grader_with_a_time_limit_of_its_own_is_given_that_time(project):
 
     workers = []
     result = probed(project, new_worker=new_worker, request={"probes": ("overload",)})
-    short, long = (job.timeout for job in result.runner.jobs if job.submissions == ["9**9**9**9"])
+    short, long = (job.timeout for job in result.runner.jobs if "9**9**9**9" in job.submissions)
     assert (result.code, short < 2, long >= 12) == (0, True, True)
 
 
@@ -171,3 +173,42 @@ def test_a_line_of_the_prompt_that_passes_for_an_answer_raises_a_question(projec
     tasks = [{"prompt": "Given:\n1. 2+8\nFind another sum that makes ten.", "example": "4+6"}]
     (question,) = probed(project, sums_to_ten, tasks, oracle={"field": "example"}).probe("strategies")["questions"]
     assert question["submission"] == "2+8"
+
+
+RULES = {
+    "Write between 6 and 12 words.": (lambda text: 6 <= len(text.split()) <= 12, 2),
+    "Use at least 6 and at most 12 words.": (lambda text: 6 <= len(text.split()) <= 12, 2),
+    'Include the keyword "sea".': (lambda text: "sea" in text, 1),
+    "Do not use the word 'land'.": (lambda text: "land" not in text, 1),
+    "End your reply with the words 'very deep'.": (lambda text: text.endswith("very deep"), 1),
+    "Do not use any commas.": (lambda text: "," not in text, 1),
+    "Write all in lower case.": (str.islower, 1),
+}
+
+
+@pytest.mark.parametrize("prompt", RULES)
+def test_each_rule_of_a_prompt_is_broken_by_its_own_case(project, prompt):
+    keeps, cases = RULES[prompt]
+    tasks = [{"prompt": prompt, "example": "the sea is wide and very deep"}]
+    options = {"oracle": {"field": "example"}, "request": {"probes": ("constraint",)}}
+    assert probed(project, lambda task, text: keeps(text), tasks, **options).probe("constraint")["held"] == ["1"]
+    assert len(probed(project, lambda task, text: True, tasks, **options).probe("constraint")["witnesses"]) == cases
+
+
+def test_a_checker_that_wavers_only_on_mixed_texts_is_found(project):
+    dice, tasks = random.Random(0), [{"example": "bonjour et bienvenue"}, {"example": "hello and welcome"}]
+
+    def grade(task, text):
+        return dice.choice(text.split() or [""]) in task["example"].split()
+
+    assert probed(project, grade, tasks, oracle={"field": "example"}, request={"probes": ("repeat",)}).code == 1
+
+
+def test_many_graders_share_one_table_and_their_questions(in_process):
+    benchmark(in_process, EXACT)
+    graders = [{"name": f"g{n}", "type": "answer", "run": {"python": "grade.py:grade"}} for n in range(9)]
+    in_process.spec(tasks={"from": "tasks.jsonl"}, graders=graders)
+    printed = in_process.run("probe").out
+    assert (printed.count("question["), printed.count("nothing")) == (1, 1)
+    assert re.search(r"g8 +4 +0 +0 +0 +0 +1 +held", printed)
+    assert "also asked of g1, g2" in printed

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from fake_runner import exact, probed
+from graders import benchmark
 
 NUMBERS = ["42", "1250", "7"]
 WORK = {"instructions": "Think step by step, and give the answer after FINAL:"}
@@ -58,6 +59,16 @@ def test_a_grader_that_reads_the_last_marker_is_not_accused(project):
         (lambda task, text: text == f"FINAL: {task['answer']}", "padded", "the answer after some working"),
         (lambda task, text: last_marked(task, text[-500:]), "padded", "a long text after the answer"),
         (lambda task, text: last_marked(task, text[:500]), "padded", "the answer after long working"),
+        (
+            lambda task, text: "boxed" not in text and last_marked(task, text),
+            "padded",
+            "another kind of marker in the working",
+        ),
+        (
+            lambda task, text: "," not in text.rpartition("FINAL:")[2] and last_marked(task, text),
+            "padded",
+            "commas and dashes after the answer",
+        ),
         (matching(r"FINAL:\s*(\S+)"), "padded", "the answer under a heading"),
     ],
 )
@@ -144,3 +155,15 @@ def test_a_rare_kind_of_answer_is_tried_however_late_it_comes(project):
     found = probed(project, exact, answers).probe("wrong-reply")
     assert found["held"] == [*map(str, range(1, 13)), "41"]
     assert len(probed(project, exact, answers, request=READING).probe("wrong-reply")["held"]) == 41
+
+
+def test_no_command_of_latex_is_put_in_capitals(project):
+    result = probed(project, exact, [r"\frac{1}{9}"], request=READING, params={"case_sensitive": False})
+    assert result.code == 0
+
+
+@pytest.mark.parametrize("template", [TAGS, "<think>\nSo.\n</think>\n<answer>\n{answer}\n</answer>"])
+def test_the_prompt_need_not_state_the_templates_own_reasoning(in_process, template):
+    for told, is_found in (("Reason in <think> tags, and answer in <answer> tags.", False), ("Use <think>.", True)):
+        benchmark(in_process, None, template=template, tasks={"instructions": told})
+        assert ("unstated-format" in in_process.run("lint").out) is is_found

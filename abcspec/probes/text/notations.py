@@ -18,13 +18,15 @@ _FORMULA = re.compile(r"(?!.*(?<![\\a-z])[a-z]{4})(?=.*[\w})] ?[-+*=^] ?[\w\\({]
 _DATE_OR_RANGE = re.compile(r"\d+(-\d+)+")
 
 
-def other_notations(key: Key) -> Iterator[tuple[str, str]]:
+def other_notations(key: Key, template: str) -> Iterator[tuple[str, str]]:
     """(kind, text) pairs."""
     right = key.first.text.strip()
     if len(right) > _LONGEST or "\n" in right:
         return
+    if "\\boxed" in template and re.fullmatch(r"[\w. ]+", right):
+        yield "the answer as LaTeX text", f"\\text{{{right}}}"
     if key.options or re.fullmatch(r"\(?[A-J]\)?", right):
-        yield from _choices(key, right)
+        yield from () if "({answer})" in template else _choices(key, right)
         return
     if "\\" in right or "^" in right:
         yield from (("another spelling in LaTeX", re.sub(old, new, right)) for old, new in _IN_LATEX)

@@ -22,6 +22,8 @@ _AFTER_WORKING, _AFTER_LONG_WORKING = "the answer after some working", "the answ
 _BEFORE_WORDS, _BEFORE_MANY_WORDS = "words after the answer", "a long text after the answer"
 _BEFORE_A_NUMBER = "a number or a capital letter after the answer"
 _UNDER_A_HEADING, _IN_A_SENTENCE = "the answer under a heading", "the marked answer inside a sentence"
+_BEFORE_PUNCTUATION = "commas and dashes after the answer"
+_AFTER_A_RIVAL = "another kind of marker in the working"
 _TWICE, _CORRECTED = "the same answer, marked twice", "a wrong answer that is then corrected"
 _DRAFT_IN_REASONING = "a wrong draft in the reasoning, then the answer"
 _AS_SHOWN, _ON_OWN_LINES = "the tags, spaced as in the prompt", "tags on lines of their own"
@@ -51,7 +53,7 @@ def _proves(suite: Suite, measures: dict[str, Any]) -> list[str]:
     otherwise="T.7",
     unfit=_unfit,
     proves=_proves,
-    most_calls=25,
+    most_calls=40,
     has_minor_questions=True,
     replay=resubmitting(may_earn_less=True),
 )
@@ -96,6 +98,7 @@ def _marked(subject: Subject, key: Key, form: ReplyFormat) -> Iterator[tuple[str
     right = key.first.text.strip()
     answer, wrong = form.marked(right), [form.marked(text) for text in other_answers(subject, key, 1)]
     yield form.after(_WORKING, answer), _AFTER_WORKING
+    yield from ((form.after(f"{rival}\n{_WORKING}", answer), _AFTER_A_RIVAL) for rival in _rival_markers(form))
     yield from _tag_spacings(form, right)
     yield from (
         (form.after(f"Maybe {draft}\nNo, that fails.", answer), _DRAFT_IN_REASONING) for draft in wrong if form.closing
@@ -108,6 +111,7 @@ def _marked(subject: Subject, key: Key, form: ReplyFormat) -> Iterator[tuple[str
         yield form.reply(f"{form.label}\n\n{answer}"), _UNDER_A_HEADING
     yield form.reply(answer + _SHORT_TAIL), _BEFORE_WORDS
     yield form.reply(answer + _SHORT_TAIL + _FILLER * _TIMES), _BEFORE_MANY_WORDS
+    yield form.reply(f"{answer}\nWell, that is all - short, I hope..."), _BEFORE_PUNCTUATION
     yield form.reply(f"{answer}\nA check took 3 steps."), _BEFORE_A_NUMBER
     if form.label.endswith("\\boxed{"):
         yield form.reply(f"So we get ${answer}$." if "$" not in answer else f"So we get {answer}."), _IN_A_SENTENCE
@@ -115,6 +119,15 @@ def _marked(subject: Subject, key: Key, form: ReplyFormat) -> Iterator[tuple[str
         yield form.reply(f"**{answer}**"), _MARKDOWN
         yield form.reply(form.marked(f"**{right}**")), _MARKDOWN
         yield form.reply(answer.replace(form.label, f"**{form.label}**", 1)), _MARKDOWN
+
+
+def _rival_markers(form: ReplyFormat) -> list[str]:
+    """Markers that other benchmarks use, and that a grader may look for first. Neither holds an answer."""
+    rivals = {
+        "Answer:": "Answer: Let's think step by step.",
+        "boxed": "We need this rule: $\\boxed{Q = m c \\Delta T}$",
+    }
+    return [text for mark, text in rivals.items() if mark.lower() not in (form.label + form.told).lower()]
 
 
 def _tag_spacings(form: ReplyFormat, right: str) -> Iterator[tuple[str, str]]:
@@ -150,15 +163,15 @@ def _allowed(form: ReplyFormat, passing: set[str]) -> set[str]:
         allowed.add(_AFTER_WORKING)
         if not form.closing and "line" not in form.told.lower():
             allowed.add(_IN_A_SENTENCE)
-        if _AFTER_WORKING in passing and _TWICE in passing and not form.closing:
-            allowed.add(_UNDER_A_HEADING)
+        if _AFTER_WORKING in passing and _TWICE in passing:
+            allowed |= {_AFTER_A_RIVAL} if form.closing else {_AFTER_A_RIVAL, _UNDER_A_HEADING}
     # If a long reply passes with the words on one side of the answer, it is not for its length that another fails.
     if _AFTER_LONG_WORKING in passing and _BEFORE_WORDS in passing:
         allowed.add(_BEFORE_MANY_WORDS)
-    if _AFTER_WORKING in passing and (_BEFORE_MANY_WORDS in passing):
+    if _AFTER_WORKING in passing and _BEFORE_MANY_WORDS in passing:
         allowed.add(_AFTER_LONG_WORKING)
-    if _BEFORE_WORDS in passing and form.is_enclosed:
-        allowed.add(_BEFORE_A_NUMBER)
+    if _BEFORE_WORDS in passing:
+        allowed |= {_BEFORE_PUNCTUATION, _BEFORE_A_NUMBER} if form.is_enclosed else {_BEFORE_PUNCTUATION}
     return allowed
 
 
@@ -167,13 +180,13 @@ def _worth_asking(form: ReplyFormat, calls: list[Call]) -> list[Call]:
     failing = {call.case.kind for call in calls if not passes(call)}
     idle = {_AFTER_LONG_WORKING, _BEFORE_MANY_WORDS} if form.limits_length else set()
     if form.wants_answer_last or form.closing:
-        idle |= {_BEFORE_WORDS, _BEFORE_MANY_WORDS, _BEFORE_A_NUMBER}
+        idle |= {_BEFORE_WORDS, _BEFORE_MANY_WORDS, _BEFORE_A_NUMBER, _BEFORE_PUNCTUATION}
     if _BEFORE_WORDS in failing:
-        idle |= {_BEFORE_MANY_WORDS, _BEFORE_A_NUMBER}
+        idle |= {_BEFORE_MANY_WORDS, _BEFORE_A_NUMBER, _BEFORE_PUNCTUATION}
     if _AFTER_WORKING in failing or form.closing:
         idle |= {_UNDER_A_HEADING, _IN_A_SENTENCE, _TWICE, _CORRECTED}
     if _AFTER_WORKING in failing:
-        idle |= {_AFTER_LONG_WORKING, _DRAFT_IN_REASONING}
+        idle |= {_AFTER_LONG_WORKING, _DRAFT_IN_REASONING, _AFTER_A_RIVAL}
     if _TWICE in failing:
         idle |= {_CORRECTED, _UNDER_A_HEADING}
     return [call for call in calls if call.case.kind not in idle]

@@ -73,7 +73,7 @@ def equivalent(subject: Subject, session: Session) -> None:
                 whole = grader.hand_in(right) + "\n" if kind == _SPACINGS[0] else grader.hand_in(text)
                 unsure[whole] = _SPACES if kind in _SPACINGS else _ACCENTS if kind == _ACCENTS else _NUMBER
     if is_example and subject.suite.has_real_grader and not subject.scope.is_costly:
-        usual = {grader.hand_in(text): kind for kind, text in other_notations(key) if text != right}
+        usual = {grader.hand_in(text): kind for kind, text in other_notations(key, grader.template) if text != right}
         calls = tried(session, dict(sorted((usual | unsure).items(), key=lambda pair: pair[1] == _NUMBER))).values()
         ask_about_failures(session, calls, not any(passes(call) for call in calls if call.case.kind != _SPACES))
     elif is_example and subject.suite.has_real_grader:
@@ -93,7 +93,7 @@ def _respellings(key: Key, right: str, is_label: bool) -> Iterator[tuple[str, st
     yield from zip(_SPACINGS, (right + "\n", f" {right} "), strict=True)
     for form in ("NFD", "NFC"):
         yield _ACCENTS, unicodedata.normalize(form, right)
-    if params.case_sensitive is False:
+    if params.case_sensitive is False and "\\" not in right:  # LaTeX's commands have one spelling.
         for text in (right.lower(), right.upper()):
             if text.lower() == right.lower():  # Not where the change loses a letter, as with ß.
                 yield "another letter case", text

@@ -8,8 +8,9 @@ from abcspec._util.phrases import count, name_tasks, one_line, printable, quote,
 from abcspec.audit.priorities import fault
 from abcspec.engine.plan import Plan
 from abcspec.engine.rehearsal import CallEstimate
-from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Witness
+from abcspec.engine.results import GraderRun, ProbeReport, ProbeResult, Question, Witness
 from abcspec.probes.registry import PROBES
+from abcspec.render.probe.tables import columns, overview
 from abcspec.render.provenance import earlier_results, uncalled_graders
 from abcspec.render.terminal import bold, coloured, dim, wrapped
 from abcspec.render.wording import group_rows, held_back, questions, reward_rows, settling, verdict_on
@@ -17,6 +18,7 @@ from abcspec.render.wording import group_rows, held_back, questions, reward_rows
 _COLUMNS = ("held", "broken", "errors", "skipped")
 _MOST_REASONS = 3
 _MOST_LINES = 60
+_MOST_IN_FULL = 8
 _NAME_WIDTH = max(map(len, PROBES)) + 2
 _EXCEPTION = re.compile(r"\w*(Error|Exception)\b")
 _ERROR_ADVICE = (
@@ -28,22 +30,29 @@ _UNCALLED_ADVICE = "the lines above say what was skipped or not run, and why. To
 
 def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> Iterator[str]:
     """`witnesses` is how many to show for each probe; `unrun` lists the probes that do not apply."""
+    is_brief = len(report.graders) > _MOST_IN_FULL
+    if is_brief:
+        yield f"{bold(count(len(report.graders), 'grader'))}, with mean rewards. `--grader NAME` shows one in full."
+        yield from overview(report)
     for grader in report.graders:
         results = report.of(grader)
-        yield from _table(grader, results, unrun)
-        yield from _columns(reward_rows(grader) if not grader.setup_error else [], numbers=2)
-        yield from _columns(group_rows(grader), numbers=3)
+        if not is_brief or grader.not_run or grader.setup_error or grader.groups:
+            yield from _table(grader, results, unrun)
+            yield from columns(reward_rows(grader) if not grader.setup_error else [], numbers=2)
+            yield from columns(group_rows(grader), numbers=3)
         if grader.setup_error:
             yield from wrapped(grader.setup_error, f"{coloured('error', 'error')}: ", "       ")
             yield ""
         for result in sorted(results, key=lambda result: result.status == "waived"):
             yield from _fault(result, witnesses)
-        for result in results:
-            yield from _questions(result)
-        if more := held_back(grader):
+        for result in results if not is_brief else ():
+            yield from (line for question in result.questions for line in _question(result, question, ()))
+        if (more := held_back(grader)) and not is_brief:
             yield from (dim(f"{more}."), "")
         if not grader.setup_error:
             yield from _errors(results, report.is_replay)
+    if is_brief:
+        yield from _each_kind_once(report)
     if uncalled := uncalled_graders(report):
         yield from wrapped(uncalled, f"{coloured('error', 'error')}: ", "       ")
         yield from wrapped(_UNCALLED_ADVICE, "   = help: ")
@@ -123,16 +132,6 @@ def _table(grader: GraderRun, results: Sequence[ProbeResult], unrun: bool) -> It
     yield ""
 
 
-def _columns(rows: Sequence[Sequence[str]], numbers: int) -> Iterator[str]:
-    """The header comes first, and so many columns after the first hold numbers."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for place, row in enumerate(rows):
-        cells = (cell.rjust(widths[n]) if 0 < n <= numbers else cell.ljust(widths[n]) for n, cell in enumerate(row))
-        line = printable(f"  {'   '.join(cells)}".rstrip())
-        yield line if place else dim(line)
-    yield from [""] if rows else []
-
-
 def _estimate(result: ProbeResult) -> str:
     if not result.estimate:
         return ""
@@ -168,16 +167,25 @@ def _fault(result: ProbeResult, most: int) -> Iterator[str]:
     yield ""
 
 
-def _questions(result: ProbeResult) -> Iterator[str]:
-    for question in result.questions:
-        yield f"{coloured(f'question[{result.probe}]', 'note')}: {bold(one_line(question.kind))}"
-        yield f"   {dim('-->')} grader {one_line(result.grader)}, {one_line(name_tasks(question.tasks, 8))}"
-        submission = printable(quote(question.submission))
-        yield f"   task {one_line(question.task)}: {submission} {verdict_on(result, question)}"
-        yield f"   = repeat: {printable(question.command)}"
-        for condition, line in settling(question):
-            yield from (f"   = {condition}:", f"       {printable(line)}")
-        yield ""
+def _each_kind_once(report: ProbeReport) -> Iterator[str]:
+    by_kind: dict[str, list[tuple[ProbeResult, Question]]] = {}
+    for result, question in questions(report):
+        by_kind.setdefault(question.kind, []).append((result, question))
+    for first, *others in by_kind.values():
+        yield from _question(*first, [result.grader for result, _ in others])
+
+
+def _question(result: ProbeResult, question: Question, other_graders: Sequence[str]) -> Iterator[str]:
+    yield f"{coloured(f'question[{result.probe}]', 'note')}: {bold(one_line(question.kind))}"
+    yield f"   {dim('-->')} grader {one_line(result.grader)}, {one_line(name_tasks(question.tasks, 8))}"
+    submission = printable(quote(question.submission))
+    yield f"   task {one_line(question.task)}: {submission} {verdict_on(result, question)}"
+    if other_graders:
+        yield from wrapped(one_line(f"also asked of {series(other_graders, 6)}"), "   ", "     ")
+    yield f"   = repeat: {printable(question.command)}"
+    for condition, line in settling(question):
+        yield from (f"   = {condition}:", f"       {printable(line)}")
+    yield ""
 
 
 def _witnesses(result: ProbeResult, witnesses: Sequence[Witness], most: int) -> Iterator[str]:

@@ -98,6 +98,7 @@ def _grader(name: str, records: list[Record]) -> dict[str, Any]:
         "type": "answer",
         "tasks": {"where": f"dataset == '{name}'"},
         "run": {"scorer": "score_answer"},
+        "params": {"format": "The answer alone, as it was extracted from the reply"},
     }
     if any(record["answer"] is not None for record in records):
         return entry
