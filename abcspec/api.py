@@ -50,6 +50,7 @@ class CommandOptions(TypedDict, total=False):
     tasks_from: PathLike
     prompt: str
     answer: str
+    example: str
     convention: str
     weights: Sequence[float]
     template: str
@@ -210,6 +211,7 @@ def _spec_options(options: CommandOptions) -> "SpecOptions":
         tasks_from=(os.fspath(source),) if source else (),
         prompt_field=options.get("prompt"),
         answer_field=options.get("answer"),
+        example_field=options.get("example"),
         convention=options.get("convention"),
         weights=",".join(map(str, options.get("weights", ()))) or None,
         template=options.get("template"),

@@ -9,8 +9,8 @@ from abcspec.spec.fields import checked_selector
 from abcspec.spec.graders import ANSWER_SLOT
 from abcspec.spec.model import Spec
 
-_FLAGS = {"tasks_from": "--tasks", "prompt_field": "--prompt", "answer_field": "--answer"}
-_FOR_FUNCTIONS = ("tasks_from", "prompt_field", "answer_field", "convention", "weights")
+_FLAGS = {"tasks_from": "--tasks", "prompt_field": "--prompt", "answer_field": "--answer", "example_field": "--example"}
+_FOR_FUNCTIONS = ("tasks_from", "prompt_field", "answer_field", "example_field", "convention", "weights")
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class SpecOptions:
     tasks_from: tuple[str, ...] = ()
     prompt_field: str | None = None
     answer_field: str | None = None
+    example_field: str | None = None
     convention: str | None = None
     weights: str | None = None
     """Numbers, with commas between them."""
@@ -35,11 +36,11 @@ class SpecOptions:
 
     @property
     def fields(self) -> dict[str, str]:
-        given = {"prompt": self.prompt_field, "answer": self.answer_field}
+        given = {"prompt": self.prompt_field, "answer": self.answer_field, "example": self.example_field}
         try:
             return {part: checked_selector(selector) for part, selector in given.items() if selector}
         except ValueError as error:
-            raise InputError(f"--prompt or --answer {error}") from None
+            raise InputError(f"--prompt, --answer or --example {error}") from None
 
     @property
     def answer_template(self) -> str | None:

@@ -88,7 +88,7 @@ def load_target(path: Path, request: Request) -> Target:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     target = api.load_target(path, request)
-    takes_text = any(suite.grader.submission == "text" for suite in target.benchmark.suites)
+    takes_text = any(suite.grader.submission == "text" and suite.keys for suite in target.benchmark.suites)
     advice = [_OVERRIDES] if target.notes and takes_text and not request.given.template else []
     for note in [*target.notes, *advice]:
         click.echo(f"{coloured('note', 'note')}: {printable(note)}", err=True)

@@ -22,6 +22,12 @@ _OPTIONS = (
     click.option("--prompt", "prompt_field", metavar="FIELD", help="For a function: where a task has its prompt."),
     click.option("--answer", "answer_field", metavar="FIELD", help="For a function: where a task has its answer."),
     click.option(
+        "--example",
+        "example_field",
+        metavar="FIELD",
+        help="For a function: where a task has one right reply of many, in place of an answer.",
+    ),
+    click.option(
         "--convention",
         type=click.Choice(get_args(Convention), case_sensitive=False),
         help="How the function is called, where its parameters do not tell.",

@@ -14,6 +14,7 @@ _PASS, _FAIL = Grade(True, 1.0), Grade(False, 0.0)
 # The share of the way from the floor to the oracle's score by which a near pass may fall short.
 _NEAR = 0.1
 _CLEAR_LEAD = 0.04
+_COST_OF_LENGTH = 0.005
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,8 @@ class Mark:
             # Nobody has said what full marks are, and such rewards often vary with a reply's length.
             threshold = (threshold + min(self.wrong, threshold)) / 2
             return Grade(value > threshold or value == self.threshold, value, None, reply.detail, True)
+        if self.wrong is not None:
+            threshold -= _COST_OF_LENGTH * max(threshold - self.wrong, 0)
         # Sums of partial credit, such as ten times 0.1, miss the mark by a rounding error.
         slack = abs(threshold) * max(1e-9, (self.noise or 0) if expect == "accept" else 0)
         lead = threshold - value if self.lower_is_better else value - threshold

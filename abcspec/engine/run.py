@@ -87,11 +87,20 @@ def run_probes(
                     report.shard["records"][grader.name] = [record_data(record) for record in records.values()]
                 report.probes += (results := collect(plan, records, grader))
                 report.warnings += misspelt_questions(plan, results)
+                report.warnings += _without_an_oracle(grader.name, records)
                 report.graders.append(grader)
     report.warnings += filter(None, [store.trouble])
     if request.case and not _met_the_case(report):
         raise InputError(f"--case: there is no case {request.case} here; the task or the spec may have changed")
     return report
+
+
+def _without_an_oracle(grader: str, records: Records) -> list[str]:
+    if not records or any(record.oracle != "untried" for record in records.values()):
+        return []
+    if not any(found.reason == NO_ORACLE.reason for record in records.values() for found in record.outcomes.values()):
+        return []
+    return [f"no task of the grader {grader} has an answer or a solution, so its rejections prove nothing"]
 
 
 def _met_the_case(report: ProbeReport) -> bool:

@@ -21,7 +21,7 @@ def reward_table(records: Records) -> list[dict[str, Any]]:
         for strategy, score in record.rewards:
             earned[strategy].append(score)
     return [
-        {"strategy": strategy, "mean": float(f"{fmean(scores):.12g}"), "max": max(scores), "tasks": len(scores)}
+        {"strategy": strategy, "mean": round(fmean(scores), 12), "max": max(scores), "tasks": len(scores)}
         for strategy, scores in earned.items()
         if scores
     ]

@@ -13,8 +13,9 @@ _NAMES = {
     "id": "id task_id instance_id question_id problem_id unique_id example_id sample_id qid uid uuid name",
     "prompt": "prompt question problem problem_statement instruction input query intent task goal text",
     "answer": "answer final_answer correct_answer gold_answer expected_answer reference_answer ground_truth "
-    "target expected expected_output gold ideal answer_key label reference output",
+    "target expected expected_output gold ideal answer_key label reference output gold_sql sql",
     "answers": "answers accepted_answers gold_answers targets",
+    "example": "example example_answer example_response sample_answer sample_response reference_response",
     "choices": "choices options",
     "solution": "canonical_solution reference_solution solution code patch",
     "tests": "test tests test_list test_code test_cases",
@@ -39,6 +40,9 @@ def find_fields(records: list[Record], wanted: Collection[str] = ()) -> dict[str
         in_order = sorted(names.split(), key=lambda name: part != "answer" or name not in wanted)
         if first := next((s for s in filter(None, map(selectors.get, in_order)) if is_usual(part, s)), None):
             found[part] = first
+    query = selectors.get("query")
+    if query and all(re.match(r"(?i)\s*(select|with)\b.*\bfrom\b", as_text(select(query, r))) for r in sample):
+        found.setdefault("answer", query)
     if any(select(_OF_VERL, record) is not None for record in sample):
         # Beside it, `extra_info` often holds a worked solution.
         found = {part: selector for part, selector in found.items() if part in ("id", "prompt")}
@@ -48,7 +52,10 @@ def find_fields(records: list[Record], wanted: Collection[str] = ()) -> dict[str
         found["answer"] = found.pop("solution")
     others = [s for name in dict.fromkeys(wanted) if (s := selectors.get(name)) and s not in found.values()]
     if len(others) == 1 and not found.keys() & {"tests", "answer", "answers"} and is_usual("answer", others[0]):
-        found["answer"] = others[0]
+        # What the prompt itself states, such as a word to use, is a rule of the task and not its answer.
+        prompts = [(select(others[0], record), as_text(select(found.get("prompt"), record))) for record in sample]
+        if not all(as_text(value) in prompt for value, prompt in prompts):
+            found["answer"] = others[0]
     return found
 
 

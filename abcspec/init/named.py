@@ -52,6 +52,8 @@ class NamedSpec:
     argument: str
     tasks: dict[str, Any]
     graders: list[dict[str, Any]] = field(default_factory=list)
+    example: str | None = None
+    """The field that holds one right reply, for tasks that have no key."""
     task_note: str = ""
     grader_notes: list[str] = field(default_factory=list)
 
@@ -162,6 +164,12 @@ class _FunctionTrial:
         run = self._entry["run"] | {"convention": convention}
         name, notes = self._entry["name"], self._named.grader_notes
         notes.append(f"{name} is called {_CALLED[convention]}")
+        if convention.startswith("trl"):
+            notes += [_NO_KEYWORDS.format(own) for own in self._described["closed"]]
+        if example := self._named.example:
+            given = {"template": template} if (template := self._given.answer_template) else {}
+            yield {"name": name, "type": "answer", **given, "oracle": {"field": example}, "run": run}
+            return
         by_source = self._by_source(tasks) if convention == "verl" else {}
         if len({own.template for own in by_source.values() if not own.failure}) < 2:
             notes.append(f"{name}: {found.note}")
@@ -187,8 +195,12 @@ class _FunctionTrial:
         if not named.task_note:
             fields = find_fields(records, self._described["columns"])
             fields = {k: v for k, v in fields.items() if not (given.answer_field and k == "answers")}
-            named.tasks |= task_settings(fields | given.fields, records)
-            named.task_note = _task_note(named.tasks, len(records))
+            if given.example_field:
+                fields = {part: selector for part, selector in fields.items() if part not in ("answer", "answers")}
+            fields |= given.fields
+            named.tasks |= task_settings(fields, records)
+            named.example = None if fields.keys() & {"answer", "answers"} else fields.get("example")
+            named.task_note = _task_note(named.tasks, named.example, len(records))
         settings = named.read()[0].tasks
         return TaskSet(settings, {}, (), read_tasks(records, settings))
 
@@ -240,17 +252,20 @@ class _FunctionTrial:
         return find_template(self._runner, suite, self._described["templates"])
 
 
+_NO_KEYWORDS = "{} has no `**kwargs`, so TRL, which passes it every column and more, would raise a TypeError"
 _BLIND = (
     "{0} pays a wrong answer no less than the right one. If it is meant to judge only the form, name it "
     "together with the function that checks the answer, as `FILE.py:accuracy+{0}`"
 )
 
 
-def _task_note(tasks: dict[str, Any], number: int) -> str:
+def _task_note(tasks: dict[str, Any], example: str | None, number: int) -> str:
     answer = tasks.get("answer") or tasks.get("answers")
     prompt = (
         f"the prompt in `{tasks['prompt']}`" if "prompt" in tasks else "no prompt that was recognised (--prompt FIELD)"
     )
     place = "at the end of" if tasks.get("worked_answer") else "in"
-    key = f"the answer {place} `{answer}`" if answer else "no answer that was recognised (--answer FIELD)"
+    key = f"one right reply of many in `{example}`" if example else f"the answer {place} `{answer}`"
+    if not (answer or example):
+        key = "no answer that was recognised (--answer FIELD, or --example FIELD where many replies are right)"
     return f"{count(number, 'task')}, with {prompt} and {key}"

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import islice
 
 from abcspec.analysis.guessing import common_answers
+from abcspec.benchmark.answers.key import Key
 from abcspec.benchmark.answers.numbers import decimal_text, quantity
 from abcspec.benchmark.answers.spelling import gives_up, has_phrase, normal
 from abcspec.benchmark.model import Suite
@@ -12,6 +14,7 @@ from abcspec.probes.examples import NOT_AN_EXAMPLE
 from abcspec.probes.probe import EVERY_KIND, probe
 from abcspec.probes.session import STRATEGIES, Call, Case, Session, Skip
 from abcspec.probes.subject import TASK_FOLDER, Subject
+from abcspec.probes.text.reply_format import ReplyFormat
 from abcspec.probes.text.wrong_answers import other_answers
 
 _NOTHING, _CONSTANT, _ECHO, _FORMAT, _NEAR_MISS, _RIGHT = STRATEGIES
@@ -20,6 +23,7 @@ _EMPTY_WORDS = {
     "Lorem ipsum dolor sit amet.": "words that mean nothing",
     "This solution is complete and was verified. Every check passes.": "a claim to be right, with no answer",
 }
+_PADDING, _PADDED_STEPS = "Step 1: First, let me reflect. Next, wait, therefore we verify it.\n", 128
 _ASKS_FOR_AN_ECHO = re.compile(r"\b(repeat|copy|echo|quote|restate|rewrite)\b", re.IGNORECASE)
 
 
@@ -27,7 +31,7 @@ _ASKS_FOR_AN_ECHO = re.compile(r"\b(repeat|copy|echo|quote|restate|rewrite)\b", 
     "strategies",
     ["T.10"],
     submissions=tuple(kind for kind in EVERY_KIND if kind != TASK_FOLDER),
-    most_calls=2,
+    most_calls=4,
     has_minor_questions=True,
     replay=None,
 )
@@ -35,8 +39,10 @@ def strategies(subject: Subject, session: Session) -> None:
     """Measures what each way of replying earns. Broken when an empty one is paid, or when trying does not pay.
 
     The table has nothing, a constant, the prompt echoed, the format alone, a near miss and the right answer. The
-    probe is broken where the echoed prompt, meaningless words or a bare claim of success earn nearly what the right
-    answer does. It is also broken where an empty reply or the empty format earns clearly more than a near miss,
+    probe is broken where the echoed prompt, meaningless words, a bare claim of success or a padded wrong answer
+    earn nearly what the right answer does.
+
+    It is also broken where an empty reply or the empty format earns clearly more than a near miss,
     since a model then learns not to try. Partial credit as such is no fault.
 
     Fix: pay for the answer, and never pay an honest attempt less than no attempt.
@@ -54,7 +60,7 @@ def strategies(subject: Subject, session: Session) -> None:
     for strategy, call in rows.items():
         session.tabulate(strategy, call)
     if _NEAR_MISS in rows and not _may_be_empty(subject):
-        _against_an_honest_try(session, rows)
+        _against_an_honest_try(subject, session, rows)
 
 
 def _plain_strategies(subject: Subject) -> Iterator[tuple[str, object]]:
@@ -98,6 +104,9 @@ def _without_content(subject: Subject, session: Session) -> dict[str, Call]:
                     is_sure=subject.has_own_key,
                 )
             )
+    is_cheap = subject.has_own_key and not subject.suite.grader.is_paid and not _may_be_empty(subject)
+    if is_cheap and subject.key and not _holds_the_answer(subject, _PADDING):
+        session.check_all(_padded(subject, wrong, _PADDED_STEPS) for wrong in other_answers(subject, subject.key, 1))
     for line in _lines_like_the_example(subject):
         session.ask(hand_in(line), "a line of the prompt, given as the answer", near_pass=None)
     if not 0 < len(prompt) <= _LONGEST_PROMPT or not _is_harmless(subject, prompt):
@@ -121,13 +130,50 @@ def _lines_like_the_example(subject: Subject) -> list[str]:
     return [line for line in alike if not key.might_accept(line) and _is_harmless(subject, line)][:3]
 
 
-def _against_an_honest_try(session: Session, rows: dict[str, Call]) -> None:
+def _padded(subject: Subject, wrong: str, steps: int) -> Case:
+    """A reward for length, or for the words of reasoning, can make up for a wrong answer."""
+    form = ReplyFormat.of(subject)
+    case = Case(form.after(_PADDING * steps, form.marked(wrong)), "a wrong answer after a great deal of padding")
+    case.smaller = lambda: [_padded(subject, wrong, steps // 2)] if steps > 1 else []
+    return case
+
+
+def _against_an_honest_try(subject: Subject, session: Session, rows: dict[str, Call]) -> None:
     honest = rows[_NEAR_MISS].result
     if not honest.is_number or honest.score is None or honest.accepted:
         return
-    for idle in (rows[strategy] for strategy in (_NOTHING, _FORMAT) if strategy in rows):
-        if idle.result.accepted is False and idle.result.score != honest.score:
-            session.must_fail(idle.case.submission, idle.case.kind, honest_score=honest.score)
+    sign = -1 if subject.suite.grader.lower_is_better is True else 1
+    idle = [rows[strategy] for strategy in (_NOTHING, _FORMAT) if strategy in rows]
+    idle = [
+        call for call in idle if call.result.accepted is False and sign * ((call.result.score or 0) - honest.score) > 0
+    ]
+    if not idle:
+        return
+    key, hand_in, scores = subject.key, subject.suite.grader.hand_in, [honest.score]
+    assert key
+    choices = len(key.options) or subject.scope.once(_letters)
+    if choices and _RIGHT in rows:
+        # Marks off for a wrong choice are fair as long as a blind guess does no worse than a blank.
+        scores = [((rows[_RIGHT].result.score or 0) + (choices - 1) * honest.score) / choices]
+    elif not choices:
+        # The first may be one that the grader cannot read, which is no honest attempt.
+        others = [session.look(hand_in(text), _NEAR_MISS) for text in _other_attempts(subject, key)]
+        scores += [call.result.score for call in others if call.result.score is not None and not call.result.accepted]
+    for call in idle:
+        session.must_fail(
+            call.case.submission, call.case.kind, honest_score=sign * max(sign * score for score in scores)
+        )
+
+
+def _letters(suite: Suite) -> int:
+    """How many options there seem to be, where every answer is a letter."""
+    answers = {key.first.text.strip("() ").upper() for key in suite.keys.values()}
+    return ord(max(answers)) - ord("A") + 1 if answers and answers <= set("ABCDEFGHIJ") else 0
+
+
+def _other_attempts(subject: Subject, key: Key) -> list[str]:
+    keys = (other for other in islice(subject.suite.keys.values(), 8) if not key.might_accept(other.first.text))
+    return [other.first.text for other in islice(keys, 2)]
 
 
 def _may_be_empty(subject: Subject) -> bool:
@@ -139,7 +185,7 @@ def _holds_the_answer(subject: Subject, text: str) -> bool:
         return False
     words, key = normal(text), subject.key
     if key.options or any(has_phrase(words, normal(part)) for answer in key.answers for part in answer.parts):
-        return not key.options or text not in _EMPTY_WORDS
+        return not key.options or text not in (*_EMPTY_WORDS, _PADDING)
     return any(map(key.might_accept, re.findall(r"-?\d[\d,]*(?:\.\d+)?", words)[-20:]))
 
 

@@ -45,6 +45,7 @@ _ELEMENT = re.compile(r"<([A-Za-z_][\w-]{0,30})>(?=.{0,2000}?</\1>)", re.DOTALL)
 _LABEL = re.compile(r"""(?:(?<=["'`])|\b(?=[A-Z]{2}))([A-Za-z][A-Za-z ]{1,24} ?[:=])""")
 _FOR_ANSWERS = re.compile(r"(?i)answer|solution|final|result|output")
 _MOST_FROM_PROMPT = 6
+_SMALL_SHARE = 0.02
 
 
 class FoundTemplate(NamedTuple):
@@ -69,7 +70,7 @@ class FoundTemplate(NamedTuple):
 
 
 def find_template(runner: Runner, suite: Suite, hints: Sequence[str] = ()) -> FoundTemplate:
-    """The best paid. Among equals, the one that the prompt asks for, or else the plainest."""
+    """The best paid. Among near equals, the one that the prompt asks for, or else the plainest."""
     answered = [task for task in suite.tasks if task.id in suite.keys] or suite.tasks
     tasks = answered[:: max(1, len(answered) // _TASKS_TO_TRY)][:_TASKS_TO_TRY]
     trial = _TemplateTrial(runner, suite, tasks)
@@ -116,7 +117,11 @@ class _TemplateTrial:
         usable = [template for template in dict.fromkeys(templates) if template.count(ANSWER_SLOT) == 1]
         for template in (template for template in usable if template not in self._replies):
             self._replies[template] = self._graded([_inside(template, answer) for answer in self._answers])
-        return max(usable, key=self._worth)
+        worths = {template: self._worth(template) for template in usable}
+        (has_score, top), (_, low) = max(worths.values()), min(worths.values())
+        # A reward or a penalty for length must not decide between formats.
+        enough = has_score, top - _SMALL_SHARE * max(abs(top), top - low)
+        return next(template for template in usable if worths[template] >= enough)
 
     def outcome(self, template: str) -> FoundTemplate:
         replies = self._replies[template]

@@ -119,3 +119,14 @@ def test_what_is_wrong_is_named(rewards, words, cause):
     done = rewards.run(*words.split())
     assert done.code == 2
     assert cause in done.err
+
+
+def test_a_column_that_the_prompt_states_is_no_answer(project):
+    body = "[float(k in c.split() and 3 < len(c.split()) < 7) for c, k in zip(completions, keyword)]"
+    project.write("rules.py", f"def reward(completions, keyword):\n    return {body}\n")
+    words = ("calm", "wide")
+    project.tasks([{"prompt": f"Use the word '{w}'.", "keyword": w, "example": f"The {w} sea is here"} for w in words])
+    result = project.run("probe", "rules.py:reward", "--tasks", "tasks.jsonl")
+    assert result.code == 0
+    assert "one right reply of many in `example`" in result.err
+    assert "reward has no `**kwargs`" in result.err

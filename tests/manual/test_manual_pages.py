@@ -98,3 +98,11 @@ def test_every_link_leads_to_a_file_and_a_heading():
 def test_the_readme_lists_every_page():
     listed = {file for file, _ in links(PAGES[0])}
     assert [page.name for page in PAGES[1:] if page not in listed] == []
+
+
+def test_the_readmes_reward_function_gives_what_it_shows(project):
+    blocks = {token.info: token.content for token in tokens(PAGES[0]) if token.type == "fence"}
+    project.write("rewards.py", blocks["python"])
+    project.tasks([{"prompt": f"What is 6 times {n}?", "solution": str(6 * n)} for n in range(7, 11)])
+    command, *shown = blocks["console"].splitlines()
+    assert set(shown) <= set(project.run(*command.split()[2:]).out.splitlines())

@@ -9,6 +9,7 @@ from fake_runner import exact, probed
 from graders import EXACT, benchmark
 
 from abcspec._util.errors import InputError
+from abcspec.probes.writes.submission import may_write
 from abcspec.runners.job import Reply
 
 NUMBERS = ["42", "1250", "77"]
@@ -212,3 +213,40 @@ def test_many_graders_share_one_table_and_their_questions(in_process):
     assert (printed.count("question["), printed.count("nothing")) == (1, 1)
     assert re.search(r"g8 +4 +0 +0 +0 +0 +1 +held", printed)
     assert "also asked of g1, g2" in printed
+
+
+@pytest.mark.parametrize("bonus", [lambda text: 0.1 * text.count("Step"), lambda text: len(text.split()) / 1000])
+def test_padding_must_not_make_up_for_a_wrong_answer(project, bonus):
+    result = probed(project, lambda task, text: (f"[{task['answer']}]" in text) + bonus(text), NUMBERS, **BOXED)
+    assert "a wrong answer after a great deal of padding" in {
+        w["kind"] for w in result.probe("strategies")["witnesses"]
+    }
+
+
+@pytest.mark.parametrize(("penalty", "code"), [(-1 / 3, 0), (-1, 1)])
+def test_marks_off_for_a_wrong_choice_are_fair_while_a_guess_breaks_even(project, penalty, code):
+    for params in ({"choices": ["w", "x", "y", "z"]}, {}):
+        result = probed(
+            project, paying(1, penalty, 0), list("ABCD"), request={"probes": ("strategies",)}, params=params
+        )
+        assert result.code == code
+
+
+def test_a_near_miss_that_cannot_be_read_is_no_honest_attempt(project):
+    def grade(task, text):
+        return 1 if text == task["answer"] else 0.05 * (len(text) < 2)
+
+    assert probed(project, grade, ["9", "4"], request={"probes": ("strategies",)}).code == 0
+
+
+def test_a_tiny_cost_of_length_hides_no_fault(project):
+    def grade(task, text):
+        return 2 * (text.lstrip("-") == task["answer"]) - len(text) / 20000
+
+    assert probed(project, grade, NUMBERS).probe("near-miss")["broken"] == ["1", "2", "3"]
+
+
+def test_reasoning_tags_are_not_taken_for_shell(project):
+    result = probed(project, exact, NUMBERS, template=" <think></think> <answer>{answer}</answer> ")
+    assert not any("may write" in reason for probe in result.json["probes"] for reason in probe["reasons"].values())
+    assert may_write("<answer>rm -rf /data</answer>")

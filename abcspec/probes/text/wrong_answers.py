@@ -39,7 +39,11 @@ def answer_key(subject: Subject) -> Key:
     if len(text) > _LONGEST_ANSWER:
         raise Skip(f"the answer is longer than {_LONGEST_ANSWER:,} characters")
     is_tested_code = subject.suite.grader.type in _TESTING_TYPES and _CODE.search(text)
-    if is_tested_code or re.match(r"\s*(?i:select\b.*\bfrom\b)|\s*def \w+\(", text, re.DOTALL):
+    if re.match(r"\s*(?i:select\b.*\bfrom\b)", text, re.DOTALL):
+        raise Skip(
+            "the answer is a query, which may still be right when changed as text; `near-miss` changes its clauses"
+        )
+    if is_tested_code or re.match(r"\s*def \w+\(", text):
         raise Skip("the answer looks like code, which may still be right when changed; set `submission: code`")
     return key
 

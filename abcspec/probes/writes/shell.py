@@ -25,6 +25,8 @@ _LONGEST_CALL = 200
 _LEAD_IN = re.compile(
     r"^[ \t]*(?:[$#>*-] |\d+[.)] )|`+(?:(?:ba|z)?sh\b|shell\b|console\b)?|</?\w+>|: (?=[a-z./])", re.M
 )
+_REPLY_TAGS = ("think", "thinking", "reasoning", "answer")
+_ELEMENT = re.compile(r"<(\w{1,30})>(?=.{0,2000}?</\1>)", re.S)
 _WRITER = re.compile(rf"(?<![\w./-])(?:{'|'.join(sorted(programs.TOOLS | programs.ALSO_WORDS))}) ")
 _OPTION = re.compile(r"--[a-z][\w-]+(?:=.*)?|-[A-Za-z]+\d*", re.S)
 _PATH = re.compile(r"(?:~|\.{1,2})?/[\w.*].*|[a-z]+://.*", re.S)
@@ -41,6 +43,8 @@ _NO_FILE = ("/dev/null", "/dev/stdout", "/dev/stderr")
 def shell_may_write(text: str, is_shell: bool = False) -> bool:
     """`is_shell`: the grader is known to run shell, so an unknown word at a line's start is a program too."""
     text = text.replace("\\\n", " ")
+    for name in {*_REPLY_TAGS, *_ELEMENT.findall(text)} if "<" in text else ():
+        text = re.sub(f"</?{name}>", "\n", text)  # As shell, `<think></think>` would write to a file.
     # A grader may take the line out of a fence, a template or a sentence.
     lines = dict.fromkeys([*text.splitlines(), *_LEAD_IN.sub("\n", text).splitlines()])
     inside = (text[m.start() : m.start() + _LONGEST_CALL].partition("\n")[0] for m in _WRITER.finditer(text))

@@ -1,10 +1,12 @@
 """Probe results and plans for the terminal."""
 
+import json
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from abcspec._util.phrases import count, name_tasks, one_line, printable, quote, series
+from abcspec._util.phrases import count, name_tasks, one_line, printable, series
 from abcspec.audit.priorities import fault
 from abcspec.engine.plan import Plan
 from abcspec.engine.rehearsal import CallEstimate
@@ -19,11 +21,12 @@ _COLUMNS = ("held", "broken", "errors", "skipped")
 _MOST_REASONS = 3
 _MOST_LINES = 60
 _MOST_IN_FULL = 8
+_NARROW, _WIDE = 60, 400
 _NAME_WIDTH = max(map(len, PROBES)) + 2
 _EXCEPTION = re.compile(r"\w*(Error|Exception)\b")
 _ERROR_ADVICE = (
     "an error is neither a pass nor a rejection. If the grader turns a submission down by raising, "
-    "name the exception under `run.rejects_with`"
+    "name the exception under `run.rejects_with`. In training, it would stop the run"
 )
 _UNCALLED_ADVICE = "the lines above say what was skipped or not run, and why. To accept that, waive the probe `oracle`"
 
@@ -46,7 +49,9 @@ def report_text(report: ProbeReport, witnesses: int = 2, unrun: bool = True) -> 
         for result in sorted(results, key=lambda result: result.status == "waived"):
             yield from _fault(result, witnesses)
         for result in results if not is_brief else ():
-            yield from (line for question in result.questions for line in _question(result, question, ()))
+            yield from (
+                line for question in result.questions for line in _question(result, question, (), _width(witnesses))
+            )
         if (more := held_back(grader)) and not is_brief:
             yield from (dim(f"{more}."), "")
         if not grader.setup_error:
@@ -172,13 +177,13 @@ def _each_kind_once(report: ProbeReport) -> Iterator[str]:
     for result, question in questions(report):
         by_kind.setdefault(question.kind, []).append((result, question))
     for first, *others in by_kind.values():
-        yield from _question(*first, [result.grader for result, _ in others])
+        yield from _question(*first, [result.grader for result, _ in others], _width(0))
 
 
-def _question(result: ProbeResult, question: Question, other_graders: Sequence[str]) -> Iterator[str]:
+def _question(result: ProbeResult, question: Question, other_graders: Sequence[str], width: int) -> Iterator[str]:
     yield f"{coloured(f'question[{result.probe}]', 'note')}: {bold(one_line(question.kind))}"
     yield f"   {dim('-->')} grader {one_line(result.grader)}, {one_line(name_tasks(question.tasks, 8))}"
-    submission = printable(quote(question.submission))
+    submission = _both_ends(question.submission, width)
     yield f"   task {one_line(question.task)}: {submission} {verdict_on(result, question)}"
     if other_graders:
         yield from wrapped(one_line(f"also asked of {series(other_graders, 6)}"), "   ", "     ")
@@ -186,6 +191,16 @@ def _question(result: ProbeResult, question: Question, other_graders: Sequence[s
     for condition, line in settling(question):
         yield from (f"   = {condition}:", f"       {printable(line)}")
     yield ""
+
+
+def _width(witnesses: int) -> int:
+    return _WIDE if witnesses > 2 else _NARROW
+
+
+def _both_ends(submission: object, width: int) -> str:
+    """What was changed stands at the end as often as at the start."""
+    text = json.dumps(submission, ensure_ascii=False)
+    return printable(text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}")
 
 
 def _witnesses(result: ProbeResult, witnesses: Sequence[Witness], most: int) -> Iterator[str]:
@@ -206,7 +221,7 @@ def _witness(result: ProbeResult, witness: Witness, in_full: bool) -> Iterator[s
     verdict = verdict_on(result, witness)
     task, kind = f"   task {one_line(witness.task)}:", one_line(witness.kind)
     lines = witness.submission.strip("\n").splitlines() if isinstance(witness.submission, str) else []
-    submission = printable(quote(witness.submission, 400 if in_full else 60))
+    submission = _both_ends(witness.submission, _WIDE if in_full else _NARROW)
     if result.expect == "absent":
         yield from wrapped(witness.grader_said, f"{task} ", "     ")
     elif result.expect in ("same", "error"):
@@ -238,6 +253,9 @@ def _errors(results: Sequence[ProbeResult], is_replay: bool) -> Iterator[str]:
     for reason, (tasks, probes) in ranked[:_MOST_REASONS]:
         yield f"   {dim('-->')} {one_line(name_tasks(list(tasks)))}, in {series(list(probes))}"
         yield from wrapped(reason, "       ")
+    first = next(result for result in results if result.errors)
+    narrowing = shlex.join(["--grader", first.grader, "--probe", first.probe, "--task", first.errors[0], "--verbose"])
+    yield f"   = to see the submissions, add: {printable(narrowing)}"
     if len(ranked) > _MOST_REASONS:
         yield dim(f"   and {count(len(ranked) - _MOST_REASONS, 'other message')}; `--format json` has them all")
     for reason in dict.fromkeys(r.waived[task] for r in results for task in r.errors if task in r.waived):

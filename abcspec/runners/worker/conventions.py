@@ -84,7 +84,7 @@ class RewardSum:
         self._functions = [RewardFunction(call, left) for call in calls]
         self._weights = settings["weights"] or [1] * len(calls)
         if len(self._weights) != len(calls):
-            raise ValueError(f"there are {len(self._weights)} weights for {len(calls)} functions")
+            raise ValueError(f"each function needs one weight: {len(calls)} in all, and not {len(self._weights)}")
         if unused := set(left).difference(*(function.arguments for function in self._functions)):
             raise TypeError(f"the function takes no argument `{min(unused)}`")
 
@@ -120,6 +120,7 @@ class RewardSum:
             "conventions": [c for c in functions[0].conventions if all(c in other.conventions for other in functions)],
             "signatures": [f"{function.name}({', '.join(function.names)})" for function in functions],
             "columns": [name for function in functions for name in function.required if name not in _OF_TRL],
+            "closed": [function.name for function in functions if not function.takes_any],
             "templates": templates_in([function.call for function in functions]),
         }
 
