@@ -15,7 +15,6 @@ from abcspec.benchmark.records import Entry, as_records, read_entries
 from abcspec.benchmark.select import Record, as_text, field_name, is_true, select
 from abcspec.benchmark.selectors import idle_selectors, selectors_in
 from abcspec.benchmark.task_texts import final_answer, prompt_text
-from abcspec.importers.harness_files.model import Imported
 from abcspec.importers.task_folders.search import Found, Unread, search
 from abcspec.spec.document import Document, Pointer
 from abcspec.spec.fields import as_written
@@ -25,6 +24,7 @@ from abcspec.spec.tasks import Tasks
 
 if TYPE_CHECKING:
     from abcspec.benchmark.harness import Adopted
+    from abcspec.importers.harness_files.model import Imported
 
 _SOURCE_FIELDS = ("package", "files", "python", "inline", "harness", "records", "where", "seed", "size", "arguments")
 _NEEDS_CODE = "loading them runs the benchmark's code"
@@ -37,7 +37,7 @@ class CodeRunner(Protocol):
     def unavailable(self) -> str | None: ...
     def records(self, settings: Tasks) -> Any: ...
     def package_folder(self, settings: Tasks) -> Path: ...
-    def description(self, settings: Tasks, imported: Imported) -> dict[str, Any]: ...
+    def description(self, settings: Tasks, imported: "Imported") -> dict[str, Any]: ...
 
 
 def load_benchmark(spec: Spec, document: Document, code: CodeRunner | None = None) -> Benchmark:
