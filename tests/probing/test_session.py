@@ -281,7 +281,10 @@ def test_the_probe_in_the_manual_works(project, example, monkeypatch):
     exec(example("engine.md", "python"), names := {})
     monkeypatch.setitem(PROBES, "rambling", names["rambling"])
     result = probed(project, lambda task, text: exact(task, text) or min(1, len(text) / 800))
-    assert (result.broken(), len(witnesses(result, "rambling")[0])) == ({"rambling"}, 64 * len("Let me think. "))
+    assert (result.broken(), len(witnesses(result, "rambling")[0])) == (
+        {"rambling", "strategies"},
+        64 * len("Let me think. "),
+    )
     assert probed(project, exact).probe("rambling")["status"] == "held"
 
 
