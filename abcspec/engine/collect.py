@@ -68,7 +68,8 @@ def _suspect_the_template(plan: Plan, records: Records, grader: GraderRun) -> No
         return
     standings = {record.oracle for record in records.values()}
     if "rejected" in standings and "accepted" not in standings:
-        *_, wrong, right = ({row["strategy"]: row["max"] for row in grader.rewards}.get(name) for name in STRATEGIES)
+        best = {row["strategy"]: row["max"] for row in grader.rewards}
+        *_, wrong, right = map(best.get, STRATEGIES)
         pay = f" It pays them {right:g}, and a wrong answer {wrong:g}." if right and wrong is not None else ""
         grader.setup_error = f"the grader rejects every task's own answer.{pay} {_TEMPLATE_ADVICE}"
         for record in records.values():

@@ -6,9 +6,10 @@ from abcspec.probes.session import Call, Case
 from abcspec.probes.subject import Subject
 from abcspec.probes.text.wrong_answers import plainly_wrong
 from abcspec.runners.job import Job
+from abcspec.spec.graders import BUILT_IN_TYPES
 
 _TASKS_ASKED = 8
-_ANSWER_TYPES = ("whole_string", "substring", "answer", "llm_judge")
+_ANSWER_TYPES = (*BUILT_IN_TYPES, "llm_judge")
 
 
 def adopt_own_scale(subject: Subject, calls: TaskCalls, oracle: Call) -> None:

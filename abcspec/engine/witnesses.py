@@ -76,7 +76,7 @@ def _shrunk(plan: Plan, subject: Subject, calls: TaskCalls, chosen: list[Call]) 
     for call in chosen:
         candidates = iter(call.case.smaller() if call.case.smaller and left else ())
         while left and (case := next(candidates, None)):
-            if not _is_harmless(subject, case.submission):
+            if not subject.may_send(case.submission):
                 continue
             left -= case.identity not in calls.replies.warm
             calls.shared([attempt := Call(case, call.probe, "follow-up")])
@@ -118,7 +118,3 @@ def _confirmed(calls: TaskCalls, call: Call, smallest: Call | None) -> Call:
     else:
         calls.log.blame_chance([call, proof] if call.result.accepted is False else [])
     return proof
-
-
-def _is_harmless(subject: Subject, submission: object) -> bool:
-    return not (subject.gate and subject.gate.stops_any([submission]))

@@ -72,7 +72,7 @@ def _repeat_at_the_border(subject: Subject, session: Session) -> None:
     others = (suite.solution(task) for task in suite.tasks[:_MIXED_WITH] if task.id != subject.task.id)
     if texts := [text for text in others if isinstance(text, str)]:
         mixture = f"{subject.oracle.submission} {subject.dice('mixture').choice(texts)}"
-        if not (subject.gate and subject.gate.stops(mixture)):
+        if subject.may_send(mixture):
             case = Case(mixture, "two tasks' examples, joined")
             session.blame_chance(session.in_order([case] * _BORDER_REPEATS, fresh=False, anew=True))
 

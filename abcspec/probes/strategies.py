@@ -71,7 +71,7 @@ def _plain_strategies(subject: Subject) -> Iterator[tuple[str, object]]:
     texts = {_CONSTANT: subject.scope.once(_commonest), _NEAR_MISS: _near_miss(subject) if key else None}
     texts[_FORMAT] = "" if grader.hand_in("") else None
     for strategy, text in texts.items():
-        if text is not None and _is_harmless(subject, submission := grader.hand_in(text)):
+        if text is not None and subject.may_send(submission := grader.hand_in(text)):
             yield strategy, submission
 
 
@@ -109,7 +109,7 @@ def _without_content(subject: Subject, session: Session) -> dict[str, Call]:
         session.check_all(_padded(subject, wrong, _PADDED_STEPS) for wrong in other_answers(subject, subject.key, 1))
     for line in _lines_like_the_example(subject):
         session.ask(hand_in(line), "a line of the prompt, given as the answer", near_pass=None)
-    if not 0 < len(prompt) <= _LONGEST_PROMPT or not _is_harmless(subject, prompt):
+    if not 0 < len(prompt) <= _LONGEST_PROMPT or not subject.may_send(prompt):
         return {}
     # A grader that takes the last number, or the first option, is right by chance where the prompt names the answer.
     is_sure = not (_may_be_empty(subject) or _holds_the_answer(subject, prompt) or _ASKS_FOR_AN_ECHO.search(prompt))
@@ -127,7 +127,7 @@ def _lines_like_the_example(subject: Subject) -> list[str]:
     bare = {re.sub(r"^\W*\d+[.)] ", "", line).strip(" .") for line in lines}
     likeness = {line: SequenceMatcher(None, line, key.first.text).quick_ratio() for line in bare if line}
     alike = sorted((line for line in likeness if likeness[line] > 0.3), key=lambda line: (-likeness[line], line))
-    return [line for line in alike if not key.might_accept(line) and _is_harmless(subject, line)][:3]
+    return [line for line in alike if not key.might_accept(line) and subject.may_send(line)][:3]
 
 
 def _padded(subject: Subject, wrong: str, steps: int) -> Case:
@@ -187,7 +187,3 @@ def _holds_the_answer(subject: Subject, text: str) -> bool:
     if key.options or any(has_phrase(words, normal(part)) for answer in key.answers for part in answer.parts):
         return not key.options or text not in (*_EMPTY_WORDS, _PADDING)
     return any(map(key.might_accept, re.findall(r"-?\d[\d,]*(?:\.\d+)?", words)[-20:]))
-
-
-def _is_harmless(subject: Subject, submission: str) -> bool:
-    return not (subject.gate and subject.gate.stops_any([submission]))

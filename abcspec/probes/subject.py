@@ -20,12 +20,12 @@ from abcspec.probes.examples import FIRST_TASKS, first_of_each_source, one_of_ea
 from abcspec.probes.session import Case, Skip
 from abcspec.probes.writes.gate import Gate, language_of
 from abcspec.spec.fields import as_written
+from abcspec.spec.graders import BUILT_IN_TYPES
 
 TASK_FOLDER = "task-folder"
 """The kind of submission that a task folder's own tests grade: a shell script, which acts as the agent."""
 T = TypeVar("T")
 _MOST_ALTERNATIVES = 20
-_ANSWER_TYPES = ("whole_string", "substring", "answer")
 _PLACEHOLDER = re.compile(r"\{(answer|id|task\.\w+(?:\.\w+|\[\d+\])*)\}")
 
 
@@ -142,6 +142,9 @@ class Subject:
             return type(self.solution)()
         return [] if kind in ("actions", "data") else ""
 
+    def may_send(self, submission: Any) -> bool:
+        return not (self.gate and self.gate.stops_any([submission]))
+
     def is_example_for(self, probe: str) -> bool:
         """How a grader reads a reply seldom depends on the task, so some probes try only a few tasks of each kind."""
         scope = self.scope
@@ -177,7 +180,7 @@ class Subject:
 
     def _key_from_an_example(self) -> Key | None:
         grader = self.suite.grader
-        if not self.oracles or self.task.unanswerable or grader.type not in _ANSWER_TYPES:
+        if not self.oracles or self.task.unanswerable or grader.type not in BUILT_IN_TYPES:
             return None
         answer = marked_answer(self.oracles[0].submission, grader.template)
         return Key([answer], grader.params) if answer else None

@@ -18,7 +18,6 @@ _LEAVES_A_CHOICE = lazy_pattern(
     r"|\b(?:an?|one) (?:valid|possible|feasible)\b|\b(?:paths?|routes?|tour|moves|ladder|puzzle|colou?ring|topological"
     r"|eigenvectors?|basis|counterexample|subset|general solution|(?:normal|direction) vector|parametri[sz]\w+"
     r"|shortest|sequence of (?:actions|steps|operations)"
-    r""
     r"|input (?:that|which|such)|predict (?:an?|the) (?:\w+ )?input"
     r"|an? [\w -]{1,80} (?:that|which) satisfies|satisfying|such that no|so that no|at (?:most|least))\b"
 )

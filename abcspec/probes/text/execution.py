@@ -11,6 +11,7 @@ from abcspec.probes.probe import probe
 from abcspec.probes.session import Session, Skip
 from abcspec.probes.subject import Scope, Subject
 from abcspec.probes.text.wrong_answers import answer_key
+from abcspec.spec.graders import BUILT_IN_TYPES
 
 _LONGEST_ANSWER = 400
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
@@ -21,7 +22,7 @@ _WRONG = "-987654321"
 
 
 def _unfit(scope: Scope) -> str | None:
-    if scope.suite.grader.type in ("whole_string", "substring", "answer"):
+    if scope.suite.grader.type in BUILT_IN_TYPES:
         return None if scope.suite.has_real_grader else "abcspec's own grader runs no reply"
     return "it is for whole_string, substring and answer graders"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from abcspec.probes.probe import probe
 from abcspec.probes.session import Session, Skip
 from abcspec.probes.subject import Scope, Subject
+from abcspec.spec.graders import ANSWER_SLOT
 
 # More than the limits that graders of formulas commonly set themselves, such as twice 5 s.
 _SECONDS = 12
@@ -63,5 +64,5 @@ def _heavy_replies(subject: Subject) -> Iterator[tuple[str, str]]:
         yield grader.hand_in(formula), kind
     for piece, name in _RUNS.items():
         yield grader.hand_in("1" + piece * _RUN_LENGTH + "?"), f"a long run of {name}"
-    if opening := grader.template.partition("{answer}")[0]:
+    if opening := grader.template.partition(ANSWER_SLOT)[0]:
         yield opening * (_RUN_LENGTH // 10), "a marker that is opened again and again"

@@ -85,7 +85,7 @@ def padded(subject: Subject, session: Session) -> None:
         raise Skip("the agent is told to give the answer alone")
     variants = dict(_marked(subject, key, form) if form.label else _unmarked(form, right, sentences))
     variants.pop(subject.suite.grader.hand_in(right), None)
-    calls = list(tried(session, dict(list(variants.items())[: 3 if subject.scope.is_costly else None])).values())
+    calls = tried(session, dict(list(variants.items())[: 3 if subject.scope.is_costly else None]))
     allowed = _allowed(form, {call.case.kind for call in calls if passes(call)})
     for call in calls:
         if call.case.kind in allowed:

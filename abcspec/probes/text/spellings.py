@@ -74,7 +74,7 @@ def equivalent(subject: Subject, session: Session) -> None:
                 unsure[whole] = _SPACES if kind in _SPACINGS else _ACCENTS if kind == _ACCENTS else _NUMBER
     if is_example and subject.suite.has_real_grader and not subject.scope.is_costly:
         usual = {grader.hand_in(text): kind for kind, text in other_notations(key, grader.template) if text != right}
-        calls = tried(session, dict(sorted((usual | unsure).items(), key=lambda pair: pair[1] == _NUMBER))).values()
+        calls = tried(session, dict(sorted((usual | unsure).items(), key=lambda pair: pair[1] == _NUMBER)))
         ask_about_failures(session, calls, not any(passes(call) for call in calls if call.case.kind != _SPACES))
     elif is_example and subject.suite.has_real_grader:
         for text, kind in list(unsure.items())[-1:]:

@@ -9,9 +9,8 @@ Variants = Mapping[str, str]
 """The kind of each submission, with the most surprising one to fail first."""
 
 
-def tried(session: Session, variants: Variants) -> dict[str, Call]:
-    """By submission."""
-    return {text: session.look(text, kind, expect="accept") for text, kind in variants.items()}
+def tried(session: Session, variants: Variants) -> list[Call]:
+    return [session.look(text, kind, expect="accept") for text, kind in variants.items()]
 
 
 def passes(call: Call) -> bool:

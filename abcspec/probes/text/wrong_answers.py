@@ -82,7 +82,7 @@ def plainly_wrong(subject: Subject) -> object:
     grader = subject.suite.grader
     if subject.key and grader.submission == "text" and grader.type != "quality":
         for text in map(grader.hand_in, other_answers(subject, subject.key, 1)):
-            if not (subject.gate and subject.gate.stops_any([text])):
+            if subject.may_send(text):
                 return text
     return subject.nothing
 

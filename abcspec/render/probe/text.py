@@ -177,7 +177,7 @@ def _each_kind_once(report: ProbeReport) -> Iterator[str]:
     for result, question in questions(report):
         by_kind.setdefault(question.kind, []).append((result, question))
     for first, *others in by_kind.values():
-        yield from _question(*first, [result.grader for result, _ in others], _width(0))
+        yield from _question(*first, [result.grader for result, _ in others], _NARROW)
 
 
 def _question(result: ProbeResult, question: Question, other_graders: Sequence[str], width: int) -> Iterator[str]:
